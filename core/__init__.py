@@ -1,0 +1,1 @@
+"""Mathematics and tables, with no knowledge of HTTP, SQL or Celery."""

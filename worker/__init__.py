@@ -1,0 +1,1 @@
+"""Celery: the queue, tasks, leases and the sweeper."""
