@@ -1,0 +1,14 @@
+"""Names for the kinds of array that pass between modules."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Floats32: TypeAlias = NDArray[np.float32]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+# Encoded features, (rows, columns) in C order. NaN is missing, and a category is its code.
+Matrix: TypeAlias = NDArray[np.float32]

@@ -1,0 +1,1 @@
+"""Boosters: how rows and hypotheses get their weights."""

@@ -1,0 +1,1 @@
+"""Base learners: each turns weighted rows into one hypothesis."""

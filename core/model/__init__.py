@@ -1,0 +1,1 @@
+"""A trained model, its scorer and its file."""

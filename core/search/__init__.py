@@ -1,0 +1,1 @@
+"""Choosing and blending candidates by cross-validation."""
