@@ -1,0 +1,1 @@
+"""Base learners made of Gaussian bumps: RBF networks and support vector machines."""
