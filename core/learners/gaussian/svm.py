@@ -1,0 +1,103 @@
+"""Gaussian-kernel SVMs as base learners, with the variable width of Wang, Wu, Zheng and Wang (2006)."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import sklearn
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import SVC
+
+from core.arrays import Floats, Floats32, Ints
+from core.learners.base import Sample
+from core.learners.gaussian.machines import Machines
+from core.learners.gaussian.space import Space
+
+MOST_ROWS = 2000  # for one machine, whose training time grows faster than their square
+ITERATIONS_A_ROW = 50
+LARGEST_GAMMA = 1e30
+
+# A machine that stops at its iteration limit is still a hypothesis, and boosting measures its real error.
+warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
+
+
+@dataclass(frozen=True)
+class Machine:
+    rows: Ints  # its support vectors, as rows of the sample
+    coefficients: Floats
+    gamma: float
+    intercept: float
+
+
+class SvmLearner:
+    def __init__(
+        self,
+        sample: Sample,
+        *,
+        svm_c: float,
+        sigma: float | str,
+        sample_fraction: float | None,
+        scale: bool,
+        output: str,
+    ) -> None:
+        self._space = Space.fit(sample, scale=scale)
+        self._points = self._space.transform(sample.matrix)
+        self._svm_c = svm_c
+        self._sigma = sigma
+        self._is_sign = output == "sign"
+        # Small weights must not shrink the table: a machine with next to no weight on its rows is constant.
+        size = max(sample.copies.sum(), len(sample.copies))
+        self._size = max(2, round(min(size * (sample_fraction or 1), MOST_ROWS)))
+        self.is_random = sample_fraction is not None or len(sample.copies) > MOST_ROWS
+
+    def fit(self, signs: Floats32, weights: Floats, random: np.random.Generator) -> tuple[Machine, Floats32]:
+        rows, copies = self._choose_rows(weights, random)
+        machine = self._train(rows, signs[rows], copies)
+        alone = self._assemble([machine], self._points[machine.rows], np.arange(len(machine.rows)))
+        return machine, alone.values(self._points, np.ones(1)).ravel()
+
+    def pack(self, hypotheses: Sequence[Machine]) -> Machines:
+        rows, places = np.unique(
+            np.concatenate([machine.rows for machine in hypotheses]), return_inverse=True
+        )
+        return self._assemble(hypotheses, self._points[rows], places)
+
+    def _choose_rows(self, weights: Floats, random: np.random.Generator) -> tuple[Ints, Floats]:
+        """The rows for one machine, and how many times each counts."""
+        if self.is_random:
+            rows, counts = np.unique(random.choice(len(weights), self._size, p=weights), return_counts=True)
+            return rows, counts.astype(np.float64)
+        copies = weights * self._size
+        rows = np.flatnonzero(copies > 1e-9)
+        return rows, copies[rows]
+
+    def _train(self, rows: Ints, signs: Floats32, copies: Floats) -> Machine:
+        if signs.min() == signs.max():
+            return Machine(rows[:0], np.empty(0), gamma=0.0, intercept=float(signs[0]))
+        points = self._points[rows].astype(np.float64)
+        gamma = 1 / max(2 * self._squared_width(points, copies), 1 / LARGEST_GAMMA)
+        # The seed is unused, but without one scikit-learn would draw from NumPy's global generator.
+        svm = SVC(C=self._svm_c, gamma=gamma, max_iter=ITERATIONS_A_ROW * len(rows) + 1000, random_state=0)
+        with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+            svm.fit(points, signs > 0, sample_weight=copies)
+        return Machine(rows[svm.support_], svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
+
+    def _squared_width(self, points: Floats, copies: Floats) -> float:
+        if not isinstance(self._sigma, str):
+            return self._sigma * self._sigma
+        shares = copies / copies.sum()
+        variances = shares @ (points - shares @ points) ** 2
+        return float(variances.mean() if self._sigma == "mean_variance" else variances.sum())
+
+    def _assemble(self, machines: Sequence[Machine], vectors: Floats32, indices: Ints) -> Machines:
+        return Machines(
+            self._space,
+            self._is_sign,
+            vectors=np.ascontiguousarray(vectors.T),
+            starts=np.cumsum([0, *(len(machine.rows) for machine in machines)], dtype=np.int64),
+            indices=indices.astype(np.uint32),
+            coefficients=np.concatenate([machine.coefficients for machine in machines], dtype=np.float32),
+            gammas=np.array([machine.gamma for machine in machines], np.float32),
+            intercepts=np.array([machine.intercept for machine in machines], np.float32),
+        )
