@@ -84,7 +84,8 @@ def evaluate(problem: Problem, shape: Floats32, fit: Fit) -> float:
 def differentiate(problem: Problem, shape: Floats32, fit: Fit, gradient: Floats) -> None:
     """At the shape last evaluated. E is least in v there, so the change of v adds nothing. With e = w(F − y):
 
-    ∂E/∂m_k = v_k Σ_i e_i g_k(x_i) (x_i − m_k) / σ_k²        ∂E/∂σ_k = v_k Σ_i e_i g_k(x_i) ‖x_i − m_k‖² / σ_k³
+    ∂E/∂m_k = v_k Σ_i e_i g_k(x_i) (x_i − m_k) / σ_k²
+    ∂E/∂σ_k = v_k Σ_i e_i g_k(x_i) ‖x_i − m_k‖² / σ_k³
     """
     clouds, signs, weights = problem.clouds, problem.signs, problem.weights
     bumps, outputs, pulls = fit.bumps, fit.outputs, fit.scratch
