@@ -1,0 +1,1 @@
+"""Histogram trees, in four stages: binning, growing, routing and scoring."""

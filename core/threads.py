@@ -1,0 +1,58 @@
+"""Runs kernels side by side. Work is cut up by its size alone, so results never depend on the thread count."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# With fewer rows, a pass over them takes less time than waking a thread.
+ROWS_FOR_A_THREAD = 131_072
+
+
+class Threads:
+    def __init__(self, count: int = 1) -> None:
+        self.count = count
+        self._pool = ThreadPoolExecutor(count - 1) if count > 1 else None
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """The results in order. The caller works too, so calls can nest without deadlock."""
+        waiting = deque(enumerate(items))
+        if self._pool is None or len(waiting) < 2:
+            return [function(item) for _, item in waiting]
+        results: dict[int, Result] = {}
+
+        def drain() -> None:
+            while True:
+                try:
+                    position, item = waiting.popleft()
+                except IndexError:
+                    return
+                try:
+                    results[position] = function(item)
+                except BaseException:
+                    waiting.clear()
+                    raise
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(waiting)) - 1)]
+        try:
+            drain()
+        finally:
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+        for helper in started:
+            helper.result()
+        return [results[position] for position in range(len(results))]
+
+
+ONE_THREAD = Threads()
+
+
+def row_blocks(rows: int, most: int = ROWS_FOR_A_THREAD) -> list[slice]:
+    """Even slices that cover the rows, none longer than `most`."""
+    count = max(1, math.ceil(rows / most))
+    return [slice(*ends) for ends in pairwise(rows * block // count for block in range(count + 1))]
