@@ -1,0 +1,79 @@
+"""Tries recipes on every fold, and keeps their out-of-fold votes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Floats32, Ints
+from core.learners.base import Sample
+from core.model.summary import Recipe
+from core.reports.metrics import log_losses
+from core.search.parameters import REWEIGHTED_BY
+from core.search.stacking import Blend, stack, thin_out
+from core.search.tasks import Outcome, Task
+
+
+@dataclass(frozen=True)
+class Trial:
+    recipe: Recipe
+    votes: Floats32  # out of fold, (rows, vote columns)
+    cost: float  # rough microseconds to score a row
+    error: float
+    log_loss: float
+    fold_losses: Floats  # the part of `log_loss` that each fold gave
+
+
+class Search:
+    def __init__(self, sample: Sample, folds: Ints, run_wave: Callable[[list[Task]], list[Outcome]]) -> None:
+        self.sample, self.folds, self._run_wave = sample, folds, run_wave
+        self.held_out = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+        self.trials: list[Trial] = []
+
+    def try_out(self, recipes: Sequence[Recipe]) -> list[Trial]:
+        """One wave of fits. It gives no trials once the time is up."""
+        groups = _sharing_a_run(recipes)
+        count = len(self.held_out)
+        outcomes = self._run_wave(
+            [Task(recipes=group, fold=fold) for group in groups for fold in range(count)]
+        )
+        trials = [
+            self._judge(recipe, variant, outcomes[number * count : (number + 1) * count])
+            for number, group in enumerate(groups[: len(outcomes) // count])
+            for variant, recipe in enumerate(group)
+        ]
+        self.trials += trials
+        return trials
+
+    def stack(
+        self, candidates: Sequence[Floats32], without: int | None, prices: Floats | float = 0.0
+    ) -> Blend:
+        """The blend and link of these votes, fitted on all folds or all but one."""
+        sample = self.sample
+        rows, weights = thin_out(
+            sample.labels, sample.copies, np.flatnonzero(self.folds != without), sample.classes
+        )
+        return stack(np.array([votes[rows] for votes in candidates]), sample.labels[rows], weights, prices)
+
+    def _judge(self, recipe: Recipe, variant: int, outcomes: list[Outcome]) -> Trial:
+        labels, weights = self.sample.labels, self.sample.copies / self.sample.copies.sum()
+        votes = np.empty((len(labels), outcomes[0]["votes"].shape[2]), np.float32)
+        for rows, outcome in zip(self.held_out, outcomes, strict=True):
+            votes[rows] = outcome["votes"][variant]
+        if cuts := [int(outcome["cut_at"][0]) for outcome in outcomes if outcome["cut_at"][0]]:
+            # The final fit must stop where these did, or the link would not suit its votes.
+            recipe = recipe.model_copy(update={"params": recipe.params | {"rounds": sum(cuts) // len(cuts)}})
+        predicted, probabilities = self.stack([votes], None).link.apply(votes.astype(np.float64))
+        fold_losses = np.bincount(self.folds, weights * log_losses(probabilities, labels))
+        cost = float(np.mean([outcome["costs"][variant] for outcome in outcomes]))
+        return Trial(
+            recipe, votes, cost, float(weights @ (predicted != labels)), fold_losses.sum(), fold_losses
+        )
+
+
+def _sharing_a_run(recipes: Sequence[Recipe]) -> list[list[Recipe]]:
+    groups: dict[object, list[Recipe]] = {}
+    for recipe in recipes:
+        run = tuple(item for item in recipe.params.items() if item[0] != REWEIGHTED_BY.get(recipe.algorithm))
+        groups.setdefault((recipe.algorithm, recipe.learner, run), []).append(recipe)
+    return list(groups.values())

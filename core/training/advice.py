@@ -1,0 +1,24 @@
+"""Warnings that only a finished model can give."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from core.model.summary import Summary
+from core.reports.report import Report
+
+
+def advise(summary: Summary, report: Report, was_cut_short: bool) -> Iterator[str]:
+    if was_cut_short or any(member.stopped == "time_limit" for member in summary.members):
+        yield "The time limit cut training short. A longer one may give a better model."
+
+    metrics = summary.metrics.validation or summary.metrics.training
+    guessing = 1 - np.bincount(report.labels, report.weights).max() / report.weights.sum()
+    if metrics.error >= 0.9 * guessing and (metrics.auc or 0.5) < 0.6:
+        remedy = "Check that the features say something about the target."
+        if summary.params.get("depth") == 1:
+            remedy = "Trees of depth 1 cannot combine columns: try deeper trees, with a larger depth."
+        yield f"The model is hardly better than always answering with the most common class. {remedy}"
+
+    if summary.algorithm == "lp_reg" and np.mean(np.abs(report.margins) < 1e-6) > 0.25:
+        yield "The vote is zero on many rows, as happens when nu is below the share of wrong labels. Raise nu."
