@@ -1,0 +1,23 @@
+"""Large values, kept in pieces: Postgres accepts a value of 540 MiB but cannot send it back."""
+
+from sqlalchemy import Connection, Table, func, insert, select
+
+CHUNK_BYTES = 4 << 20
+
+
+def write_chunks(connection: Connection, table: Table, owner: str, data: bytes) -> None:
+    view = memoryview(data)
+    for position, start in enumerate(range(0, len(data), CHUNK_BYTES)):
+        chunk = {"owner": owner, "position": position, "data": view[start : start + CHUNK_BYTES]}
+        connection.execute(insert(table), chunk)
+
+
+def read_chunks(connection: Connection, table: Table, owner: str) -> bytes:
+    """The whole value, or no bytes if the owner has none."""
+    count = connection.execute(select(func.count()).where(table.c.owner == owner)).scalar_one()
+    # One query for each piece, so that the driver never holds the whole value in its wire format.
+    piece = select(table.c.data).where(table.c.owner == owner)
+    return b"".join(
+        connection.execute(piece.where(table.c.position == position)).scalar_one()
+        for position in range(count)
+    )

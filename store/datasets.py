@@ -1,0 +1,88 @@
+"""Uploaded tables."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, delete, insert, select
+
+from core.errors import ConflictError, NotFoundError
+from store.chunks import read_chunks, write_chunks
+from store.database import Database
+from store.records import Page, read_page, select_fields
+from store.schema import datasets, jobs, table_chunks
+
+
+@dataclass(frozen=True)
+class NewDataset:
+    data: bytes
+    rows: int
+    columns: list[dict[str, Any]]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    id: str
+    rows: int
+    columns: list[dict[str, Any]]
+    warnings: list[str]
+    size: int
+    created_at: datetime
+
+
+_DATASETS = select_fields(datasets, Dataset)
+
+
+def add_dataset(database: Database, new: NewDataset) -> Dataset:
+    with database.write() as connection:
+        return find_dataset(connection, insert_dataset(connection, new))
+
+
+def get_dataset(database: Database, dataset_id: str) -> Dataset:
+    with database.read() as connection:
+        return find_dataset(connection, dataset_id)
+
+
+def read_dataset(database: Database, dataset_id: str) -> bytes:
+    with database.read() as connection:
+        find_dataset(connection, dataset_id)
+        return read_chunks(connection, table_chunks, dataset_id)
+
+
+def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Dataset]:
+    """The newest first."""
+    with database.read() as connection:
+        return read_page(connection, _DATASETS.order_by(datasets.c.serial.desc()), Dataset, limit, offset)
+
+
+def delete_dataset(database: Database, dataset_id: str) -> None:
+    """Deletes the table. Its jobs and models remain, with no dataset."""
+    with database.write() as connection:
+        find_dataset(connection, dataset_id, for_update=True)
+        unfinished = select(jobs.c.id).where(jobs.c.dataset == dataset_id, jobs.c.finished_at.is_(None))
+        if job_id := connection.scalar(unfinished.limit(1)):
+            raise ConflictError(
+                f"Job {job_id} still needs dataset {dataset_id}. Wait for the job to end, or cancel it."
+            )
+        connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+
+
+def insert_dataset(connection: Connection, new: NewDataset) -> str:
+    dataset_id = uuid4().hex
+    connection.execute(
+        insert(datasets).values(
+            id=dataset_id, rows=new.rows, columns=new.columns, warnings=new.warnings, size=len(new.data)
+        )
+    )
+    write_chunks(connection, table_chunks, dataset_id, new.data)
+    return dataset_id
+
+
+def find_dataset(connection: Connection, dataset_id: str, *, for_update: bool = False) -> Dataset:
+    query = _DATASETS.where(datasets.c.id == dataset_id)
+    row = connection.execute(query.with_for_update() if for_update else query).first()
+    if row is None:
+        raise NotFoundError(f"There is no dataset {dataset_id!r}. GET /datasets lists those that exist.")
+    return Dataset(*row)
