@@ -1,0 +1,133 @@
+"""The Celery worker: a main process that reads the queue, and a pool of processes that do the work."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any, NoReturn
+from uuid import uuid4
+
+from billiard import active_children
+from billiard.exceptions import WorkerLostError
+from celery import Celery, current_app, shared_task, signals
+from celery.worker.request import Request
+
+from store.claims import release_work
+from store.database import Database, DatabaseUnavailableError
+from worker.broker import TASK, Broker, celery_settings
+from worker.logs import configure_logging
+from worker.settings import Settings
+
+_POOL_SETTINGS = {
+    "worker_pool_start_method": "spawn",  # threads and native libraries do not survive a fork
+    "worker_prefetch_multiplier": 1,
+    "worker_proc_alive_timeout": 3600,  # a new process may have to compile every kernel
+    "worker_lost_wait": 0.5,
+    "worker_enable_remote_control": False,
+    "worker_cancel_long_running_tasks_on_connection_loss": False,
+    "broker_connection_retry_on_startup": True,
+    "broker_connection_max_retries": None,
+}
+
+logger = logging.getLogger(__name__)
+_stopping = threading.Event()
+
+
+class WorkerApp(Celery):
+    """Unpickling this class brings this module, and so the task, into each process of the pool.
+
+    Celery's `imports` setting would look in the current folder first.
+    """
+
+
+def new_worker_id() -> str:
+    return f"{socket.gethostname()}/{uuid4().hex[:8]}/"
+
+
+def run_worker(settings: Settings, worker_id: str) -> NoReturn:
+    """Works until SIGTERM or SIGINT."""
+    own = {"softmargin_settings": settings, "softmargin_worker": worker_id}
+    prefetch = {"worker_disable_prefetch": not settings.embedded}
+    app = WorkerApp(changes=celery_settings(settings) | _POOL_SETTINGS | prefetch | own)
+    app.set_default()
+    worker = app.WorkController(
+        concurrency=settings.concurrency, without_mingle=True, without_gossip=True, without_heartbeat=True
+    )
+    for stop_signal in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(stop_signal, lambda *_: _stop(worker))
+    worker.start()
+    raise SystemExit(1)
+
+
+def release_and_announce(settings: Settings, prefix: str, crash: str | None = None) -> None:
+    """Frees the work of processes that are gone. If the database is down, their leases lapse instead."""
+    database = Database(settings.database)
+    with suppress(DatabaseUnavailableError):
+        for job_id in release_work(database, prefix, crash=crash):
+            logger.log(
+                logging.WARNING if crash else logging.INFO,
+                "Job released",
+                extra={"job": job_id, "crash": crash},
+            )
+            Broker(settings).announce_job()
+    database.close()
+
+
+class WatchedRequest(Request):
+    def on_failure(self, exc_info: Any, *arguments: Any, **options: Any) -> None:
+        """In the main process: frees a dead process's job now, with the reason, rather than a lease later."""
+        if _stopping.is_set():
+            return
+        super().on_failure(exc_info, *arguments, **options)
+        error = getattr(exc_info.exception, "exc", exc_info.exception)
+        if isinstance(error, WorkerLostError):
+            how = str(error).removeprefix("Worker exited prematurely: ").partition(" Job:")[0]
+            config = self.app.conf
+            process_id = f"{config.softmargin_worker}{self.worker_pid}/"
+            release_and_announce(config.softmargin_settings, process_id, f"its process ended with {how}")
+
+
+@shared_task(name=TASK, Request=WatchedRequest)
+def work() -> None:
+    _start_process()()
+
+
+@signals.worker_process_init.connect
+def _warm_up(**_: Any) -> None:
+    try:
+        _start_process()
+    except Exception:  # Celery would log it and carry on, with a process that takes messages and does nothing
+        logger.exception("A worker process could not start")
+        os.kill(os.getppid(), signal.SIGTERM)
+
+
+@signals.setup_logging.connect
+def _configure_logging(**_: Any) -> None:
+    configure_logging(current_app.conf.softmargin_settings)
+
+
+@cache
+def _start_process() -> Callable[[], None]:
+    from worker.pool import start_process, take_work  # the main process needs none of the numerical libraries
+
+    config = current_app.conf
+    return partial(
+        take_work, start_process(f"{config.softmargin_worker}{os.getpid()}/", config.softmargin_settings)
+    )
+
+
+def _stop(worker: Any) -> None:
+    """Ends the pool and hands its jobs back. A job may have hours to go, and holds nothing worth saving."""
+    if _stopping.is_set():
+        return
+    _stopping.set()
+    for child in active_children():
+        with suppress(ProcessLookupError):
+            os.kill(child.pid, signal.SIGKILL)
+    release_and_announce(worker.app.conf.softmargin_settings, worker.app.conf.softmargin_worker)
+    logger.info("Worker stopped")
+    os._exit(0)

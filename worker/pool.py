@@ -1,0 +1,55 @@
+"""The life of one process in a worker's pool: warming up, checking in, and taking work."""
+
+import logging
+import os
+import threading
+import time
+from contextlib import suppress
+
+from core.warm_up import warm_training
+from store.claims import claim_job, release_work
+from store.database import Database, DatabaseUnavailableError
+from store.workers import check_in
+from worker.broker import Broker
+from worker.lease import through_outage
+from worker.process import Process
+from worker.runtime import compiling_alone, threads_for_a_job
+from worker.settings import Settings
+from worker.spreading import help_a_job
+from worker.training import run_job
+
+logger = logging.getLogger(__name__)
+
+
+def start_process(process_id: str, settings: Settings) -> Process:
+    parent = os.getppid()
+    with compiling_alone("training"):
+        warm_training()
+    process = Process(
+        process_id, settings, threads_for_a_job(settings), Database(settings.database), Broker(settings)
+    )
+    threading.Thread(target=_stay_checked_in, args=[process, parent], daemon=True).start()
+    logger.info("Worker ready", extra={"worker": process_id, "threads": process.threads})
+    return process
+
+
+def take_work(process: Process) -> None:
+    """Runs the oldest queued job or, if there is none, helps with a running one."""
+    claim = through_outage(lambda: claim_job(process.database, process.id, process.lease_seconds))
+    if claim:
+        run_job(process, claim)
+        return
+    try:
+        help_a_job(process)
+    except Exception:
+        # The owner runs these fits again, and if the fault lies in the job, it is the one to say so.
+        logger.warning("Stopped helping with a job", exc_info=True)
+        through_outage(lambda: release_work(process.database, process.id))
+
+
+def _stay_checked_in(process: Process, parent: int) -> None:
+    while os.getppid() == parent:
+        with suppress(DatabaseUnavailableError):
+            check_in(process.database, process.id, process.lease_seconds)
+        time.sleep(process.lease_seconds / 4)
+    os._exit(1)  # on Linux, Celery has already had the kernel end an orphan

@@ -1,0 +1,58 @@
+"""The settings that the API and the workers share, read from SOFTMARGIN_* environment variables."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from core.limits import Limits
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SOFTMARGIN_",
+        env_nested_delimiter="_",  # SOFTMARGIN_LIMITS_ROWS
+        env_nested_max_split=1,
+        env_ignore_empty=True,
+        hide_input_in_errors=True,  # URLs hold passwords
+    )
+
+    database_url: str | None = Field(None, repr=False)
+    broker_url: str | None = Field(None, repr=False)
+    data_dir: Path = Path("softmargin-data")
+    concurrency: int = Field(1, ge=1)
+    threads: int | None = Field(None, ge=1)
+    lease_seconds: float = Field(20, ge=1)
+    max_queued_jobs: int = Field(1000, ge=1)
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["json", "text"] | None = None
+    limits: Limits = Limits()
+
+    @property
+    def embedded(self) -> bool:
+        """Whether `serve` runs its own worker, with the queue in a file."""
+        return self.broker_url is None
+
+    @property
+    def database(self) -> str:
+        return self.database_url or f"sqlite:///{self.data_dir.resolve() / 'softmargin.db'}"
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _ignore_case(cls, value: str | None) -> str | None:
+        return value and value.lower()
+
+    @model_validator(mode="after")
+    def _check_urls(self) -> Self:
+        if not self.database.startswith(
+            ("postgresql://", "postgres://", "postgresql+psycopg://", "sqlite:///")
+        ):
+            raise ValueError("SOFTMARGIN_DATABASE_URL must start with postgresql:// or sqlite:///.")
+        if self.broker_url and not self.broker_url.startswith(("redis://", "rediss://")):
+            raise ValueError("SOFTMARGIN_BROKER_URL must start with redis:// or rediss://.")
+        if self.broker_url and not self.database_url:
+            raise ValueError(
+                "SOFTMARGIN_BROKER_URL needs SOFTMARGIN_DATABASE_URL: workers share the API's database."
+            )
+        return self
