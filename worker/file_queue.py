@@ -1,11 +1,14 @@
 """The embedded service's queue: kombu's SQLite transport, made quick to answer and cheap to poll."""
 
 import json
+import warnings
 from queue import Empty
 from typing import Any
 
 from kombu.transport import sqlalchemy as kombu_sql
 from sqlalchemy import text
+
+warnings.filterwarnings("ignore", "The ``noload`` loader strategy", module="kombu")
 
 _TAKE_OLDEST = text(
     "DELETE FROM kombu_message WHERE id = (SELECT min(id) FROM kombu_message) RETURNING payload"

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -51,8 +52,20 @@ class Settings(BaseSettings):
             raise ValueError("SOFTMARGIN_DATABASE_URL must start with postgresql:// or sqlite:///.")
         if self.broker_url and not self.broker_url.startswith(("redis://", "rediss://")):
             raise ValueError("SOFTMARGIN_BROKER_URL must start with redis:// or rediss://.")
+        if not all(map(_has_valid_port, (self.database, self.broker_url or ""))):
+            raise ValueError(
+                "A URL's port is not a number. If a password holds / ? # or @, percent-encode it."
+            )
         if self.broker_url and not self.database_url:
             raise ValueError(
                 "SOFTMARGIN_BROKER_URL needs SOFTMARGIN_DATABASE_URL: workers share the API's database."
             )
         return self
+
+
+def _has_valid_port(url: str) -> bool:
+    """Left to the drivers, the error would quote the part of the password that was taken for a port."""
+    try:
+        return urlsplit(url).port != 0
+    except ValueError:
+        return False

@@ -11,8 +11,13 @@ cli = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (service.serve, service.worker, service.migrate):
-    cli.command(rich_help_panel="Run the service")(command)
+for name, command in {
+    "serve": service.serve,
+    "worker": service.worker,
+    "migrate": service.migrate,
+    "compile": service.compile_kernels,
+}.items():
+    cli.command(name, rich_help_panel="Run the service")(command)
 
 
 def main() -> None:

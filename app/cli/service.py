@@ -67,6 +67,17 @@ def migrate(data_dir: DataDir = None) -> None:
     typer.echo("The database is up to date.")
 
 
+def compile_kernels() -> None:
+    """Compile the numerical code now, so that the first start is quick."""
+    from worker.runtime import prepare_environment
+
+    prepare_environment(_configure())
+    from core.warm_up import warm_scoring, warm_training
+
+    warm_scoring()
+    warm_training()
+
+
 def _check_worker(settings: "ApiSettings") -> None:
     from store.database import Database
     from store.workers import count_workers

@@ -1,0 +1,1 @@
+"""Real servers and processes for tests and benchmarks, all on loopback."""

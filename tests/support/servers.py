@@ -1,0 +1,89 @@
+"""Postgres and Redis, each with its data in a temporary folder."""
+
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import psycopg
+import redis
+
+from benchmarks.service import free_port
+from tests.support.programs import Program, find_program, unprivileged_user
+
+_DEBIAN_POSTGRES = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+
+
+def postgres_program(name: str) -> str:
+    return find_program(name, *_DEBIAN_POSTGRES)
+
+
+class Postgres(Program):
+    stop_signal = signal.SIGINT  # drops its clients, rather than waiting for them
+
+    def __init__(self, folder: Path, role: str, password: str) -> None:
+        self.port = free_port()
+        self._server = f"postgresql://{role}:{password}@127.0.0.1:{self.port}"
+        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
+        super().__init__(
+            [postgres_program("postgres"), "-D", "data", *options], folder, user=unprivileged_user()
+        )
+
+    def is_ready(self) -> bool:
+        try:
+            psycopg.connect(f"{self._server}/postgres").close()
+        except psycopg.OperationalError:
+            return False
+        return True
+
+    def create_database(self, name: str | None = None) -> str:
+        """A new, empty database's URL."""
+        name = name or f"test_{uuid4().hex}"
+        with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{self._server}/{name}"
+
+
+@contextmanager
+def running_postgres(role: str = "softmargin", password: str = "postgres-secret") -> Iterator[Postgres]:
+    # Postgres refuses to run as root, and another user cannot enter pytest's folders.
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, user = Path(scratch), unprivileged_user()
+        if user:
+            shutil.chown(folder, user)
+        (folder / "password").write_text(password)
+        options = [
+            "--username",
+            role,
+            "--pwfile=password",
+            "--auth=password",
+            "--encoding=UTF8",
+            "--no-locale",
+        ]
+        command = [postgres_program("initdb"), "--no-sync", *options, "data"]
+        subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+        with Postgres(folder, role, password) as server:
+            yield server
+
+
+class Redis(Program):
+    """It saves nothing, so a restart empties it."""
+
+    def __init__(self, folder: Path, arguments: Sequence[str] = ("--save", "")) -> None:
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        address = ["--bind", "127.0.0.1", "--port", str(self.port)]
+        super().__init__([find_program("redis-server"), *arguments, *address], folder)
+
+    def is_ready(self) -> bool:
+        try:
+            with redis.Redis.from_url(self.url) as client:
+                return client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.ConnectionError:
+            return False
