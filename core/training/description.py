@@ -103,7 +103,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         algorithm=request.algorithm,
         learner=main.learner,
         params=main.params,
-        target=request.target,
+        target=data.target,
         id_column=data.id_column,
         classes=data.classes,
         features=[FeatureSummary(name=feature.name, type=feature.type) for feature in features],
