@@ -1,11 +1,13 @@
 """What the theory of AdaBoost promises about training margins (Rätsch, Onoda and Müller, 2001)."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.arrays import Floats
+from core.boosting.boosters import LARGEST_STEP
 
 if TYPE_CHECKING:
     from core.model.model import Model
@@ -23,7 +25,7 @@ class Bound:
 
         Π_t (Φ^((1+θ)/2) + Φ^(−(1−θ)/2)) · √(ε_t^(1−θ) (1−ε_t)^(1+θ))
         """
-        log_odds = np.log(self.phi / (1 - self.phi))
+        log_odds = _log_odds(self.phi)
         above, below = (1 + margins) / 2, (1 - margins) / 2
         log_product = (
             len(self.errors) * np.logaddexp(above * log_odds, -below * log_odds)
@@ -42,10 +44,19 @@ class Bound:
 
 def margin_bound(model: "Model", rounds: int | None = None) -> Bound | None:
     """The bound on the model's training margins after so many rounds, or None where it does not apply."""
-    params = model.summary["params"]
-    if model.summary["algorithm"] != "adaboost" or params["output"] != "sign" or len(model.classes) != 2:
+    summary = model.summary
+    params = summary["params"]
+    is_plain = summary["algorithm"] == "adaboost" and params.get("learning_rate") == 1
+    if not is_plain or params.get("output") != "sign" or len(model.classes) != 2:
         return None
+    phi = params.get("phi")
     errors = np.array([entry["weighted_error"] for entry in model.history["rounds"][:rounds]])
-    if not len(errors) or errors.min() <= 0 or errors.max() >= params["phi"]:
+    if not isinstance(phi, float) or not len(errors) or not 0 < errors.min() <= errors.max() < phi < 1:
         return None
-    return Bound(errors, params["phi"])
+    # The proof needs every step to be the exact one, and a nearly perfect hypothesis has its step cut.
+    longest_step = _log_odds(phi) - _log_odds(errors.min())
+    return Bound(errors, phi) if longest_step <= LARGEST_STEP else None
+
+
+def _log_odds(share: float) -> float:
+    return math.log(share / (1 - share))

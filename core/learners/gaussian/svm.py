@@ -46,9 +46,7 @@ class SvmLearner:
         self._svm_c = svm_c
         self._sigma = sigma
         self._is_sign = output == "sign"
-        # Small weights must not shrink the table: a machine with next to no weight on its rows is constant.
-        size = max(sample.copies.sum(), len(sample.copies))
-        self._size = max(2, round(min(size * (sample_fraction or 1), MOST_ROWS)))
+        self._size = max(2, round(min(sample.copies.sum() * (sample_fraction or 1), MOST_ROWS)))
         self.is_random = sample_fraction is not None or len(sample.copies) > MOST_ROWS
 
     def fit(self, signs: Floats32, weights: Floats, random: np.random.Generator) -> tuple[Machine, Floats32]:
@@ -68,7 +66,7 @@ class SvmLearner:
         if self.is_random:
             rows, counts = np.unique(random.choice(len(weights), self._size, p=weights), return_counts=True)
             return rows, counts.astype(np.float64)
-        copies = weights * self._size
+        copies = weights * self._size  # weights that sum to 1 would leave the machine next to no loss to fit
         rows = np.flatnonzero(copies > 1e-9)
         return rows, copies[rows]
 
