@@ -1,0 +1,69 @@
+"""Turns categories into their codes."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from core.features.feature import Category
+from core.tables.cells import PLAIN_NUMBER, is_missing, quote, quote_some, value_key
+from core.tables.notation import Notation, parse_cell
+
+_SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+
+
+def category_key(value: Any, notation: Notation | None) -> str | None:
+    """The category that a cell names, or None if it is missing. With a notation, numbers are parsed."""
+    key = value_key(value)
+    is_exact_integer = key.isdecimal() and PLAIN_NUMBER.fullmatch(key)
+    if notation and not is_exact_integer and (number := parse_cell(value, "number", notation)) is not None:
+        key = value_key(number)
+    return None if is_missing(key) else key
+
+
+class Codebook:
+    def __init__(self, feature: Category) -> None:
+        self._name = feature.name
+        self._codes = {category: float(code) for code, category in enumerate(feature.categories)}
+        spellings = Counter(category.casefold() for category in self._codes)
+        self._folded = {
+            key.casefold(): code for key, code in self._codes.items() if spellings[key.casefold()] == 1
+        }
+        self.known = self._known_cells(feature.notation)
+
+    def encode(self, values: Sequence[Any], notation: Notation | None, warnings: list[str]) -> list[float]:
+        """The code of each value: NaN if it is missing, and NaN with a warning if it is new."""
+        codes, unseen = [], {}
+        for value in values:
+            code = self.known.get(value) if isinstance(value, str) and notation is None else None
+            if code is None and (code := self._find(value, notation)) is None:
+                unseen[value_key(value)] = None
+            codes.append(math.nan if code is None else code)
+        if unseen:
+            warnings.append(
+                f"Column {quote(self._name)} has categories that training never saw: "
+                f"{quote_some(list(unseen))}. They count as missing."
+            )
+        return codes
+
+    def _find(self, value: Any, notation: Notation | None) -> float | None:
+        if (key := category_key(value, notation)) is None:
+            return math.nan
+        if key in self._codes:
+            return self._codes[key]
+        return self._folded.get(_SAME_TRUTH.get(key, key.casefold()))
+
+    def _known_cells(self, notation: Notation | None) -> dict[Any, float]:
+        """The codes of the cells that JSON rows usually hold, for a lookup with no tidying."""
+        known: dict[Any, float] = {None: math.nan}
+        for key, code in self._codes.items():
+            if notation is None or "." not in key:
+                known[key] = code
+            if PLAIN_NUMBER.fullmatch(key) and value_key(float(key)) == key and abs(float(key)) < 2**53:
+                known[float(key)] = code
+        for truth in (False, True):  # to a dict these are the same keys as 0 and 1
+            known.pop(truth, None)
+            code = self._find(truth, notation)
+            if code is not None and code == self._find(int(truth), notation):
+                known[truth] = code
+        return known

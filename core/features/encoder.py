@@ -1,0 +1,201 @@
+"""The one encoder of training and prediction: cells in, a float32 matrix out.
+
+It does not import polars, which a process that only answers JSON rows never needs.
+"""
+
+import math
+import struct
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice, starmap
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+import numpy as np
+
+from core.arrays import Floats32, Ints, Matrix
+from core.errors import InvalidInputError
+from core.features.categories import Codebook
+from core.features.feature import Category, Date, Feature, Number
+from core.features.quantities import encode_quantity, settle_strays
+from core.tables.names import require_names
+from core.tables.notation import Notation, parse_cells, shown_notation
+from core.tables.row_lists import check_arrays, check_objects
+
+if TYPE_CHECKING:
+    from core.tables.table import Table
+
+_PURPOSE = "the model"
+_COLUMNS_AT_ONCE = 16  # one cache line of each row
+
+
+class _Schema(msgspec.Struct, forbid_unknown_fields=True):
+    features: list[Feature]
+
+
+class Encoder:
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = list(features)
+        self.names = [feature.name for feature in features]
+        widths = [len(feature.parts) if isinstance(feature, Date) else 1 for feature in features]
+        levels = [len(feature.categories) if isinstance(feature, Category) else 0 for feature in features]
+        self.sources = np.repeat(np.arange(len(features), dtype=np.int32), widths)
+        self.levels = np.array(levels, np.int32)[self.sources]
+
+        self._codebooks = {item.name: Codebook(item) for item in features if isinstance(item, Category)}
+        self._known = [(at, self._codebooks[name].known) for at, name in enumerate(self.names) if levels[at]]
+        self._packs_rows = all(
+            isinstance(item, Category) or (isinstance(item, Number) and not item.offset) for item in features
+        )
+        self._pack = struct.Struct(f"={len(features)}f").pack
+        self._pick_named = _picker(self.names)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[list[Feature]]]:
+        return type(self), (self.features,)
+
+    def to_json(self) -> dict[str, Any]:
+        return msgspec.json.decode(msgspec.json.encode(_Schema(self.features)))
+
+    @classmethod
+    def from_json(cls, value: Any) -> Self:
+        try:
+            features = msgspec.convert(value, _Schema).features
+        except msgspec.ValidationError as error:
+            raise InvalidInputError(f"The model's features are damaged: {error}.") from error
+        if not features or len({feature.name for feature in features}) < len(features):
+            raise InvalidInputError("The model's features are damaged: there are none, or two share a name.")
+        return cls(features)
+
+    @cached_property
+    def row_type(self) -> type[msgspec.Struct]:
+        """JSON objects decode to this in half the time that dicts take, and `encode_rows` accepts it."""
+        fields = {f"field_{at}": name for at, name in enumerate(self.names)}
+        return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
+
+    def encode(self, table: "Table", rows: Ints | None = None) -> tuple[Matrix, list[str]]:
+        """Encodes a table, or only some of its rows."""
+        warnings = list(table.warnings)
+        names = require_names(self.names, table.names, _PURPOSE)
+        columns = (
+            column
+            for feature, name in zip(self.features, names, strict=True)
+            for column in self._encode_column(feature, table, name, rows, warnings)
+        )
+        return self._assemble(columns, table.rows if rows is None else len(rows)), warnings
+
+    def encode_rows(
+        self, rows: Sequence[Any], columns: Sequence[str] | None = None
+    ) -> tuple[Matrix, list[str]]:
+        """Encodes decoded JSON objects, or arrays in the order of `columns` or else of the features."""
+        if not rows:
+            return np.empty((0, len(self.levels)), np.float32), []
+        if self._packs_rows and (matrix := self._pack_plain_rows(rows, columns)) is not None:
+            return matrix, []
+        warnings: list[str] = []
+        encoded = (
+            column
+            for feature, cells in zip(
+                self.features, zip(*self._align(rows, columns), strict=True), strict=True
+            )
+            for column in self._encode_cells(feature, cells, warnings)
+        )
+        return np.ascontiguousarray(np.array(list(encoded), np.float32).T), warnings
+
+    def _pack_plain_rows(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Matrix | None:
+        """The usual request, with finite numbers and known categories. None for any other."""
+        try:
+            aligned = self._align(rows, columns)
+            packed = bytearray().join(
+                starmap(self._pack, map(self._coded, aligned) if self._known else aligned)
+            )
+        except (KeyError, TypeError, OverflowError, struct.error):
+            return None
+        matrix: Matrix = np.ndarray((len(rows), len(self.names)), np.float32, packed)
+        return None if np.count_nonzero(np.isinf(matrix)) else matrix
+
+    def _coded(self, row: Sequence[Any]) -> list[Any]:
+        cells = list(row)
+        for position, known in self._known:
+            cells[position] = known[cells[position]]
+        return cells
+
+    def _align(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Iterable[Sequence[Any]]:
+        """Each row's cells in the order of the features."""
+        if isinstance(rows[0], msgspec.Struct):
+            return map(msgspec.structs.astuple, rows)
+        if isinstance(rows[0], dict):
+            try:
+                return list(map(self._pick_named, rows))
+            except (KeyError, TypeError):
+                return self._align_loosely(rows)
+        names = self.names if columns is None else columns
+        check_arrays(rows, names)
+        if names == self.names:
+            return rows
+        positions = {name: position for position, name in enumerate(names)}
+        return map(_picker([positions[name] for name in require_names(self.names, names, _PURPOSE)]), rows)
+
+    def _align_loosely(self, rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
+        check_objects(rows)
+        keys, pick = None, self._pick_named
+        for number, row in enumerate(rows):
+            if row.keys() != keys:
+                keys = row.keys()
+                pick = _picker(require_names(self.names, list(keys), f"{_PURPOSE} in row {number}"))
+            yield pick(row)
+
+    def _encode_cells(self, feature: Feature, cells: Sequence[Any], warnings: list[str]) -> Sequence[Any]:
+        if isinstance(feature, Category):
+            codebook = self._codebooks[feature.name]
+            try:
+                return [list(map(codebook.known.__getitem__, cells))]
+            except (KeyError, TypeError):
+                notation = feature.notation and feature.notation.updated(shown_notation(cells, "number"))
+                return [codebook.encode(cells, notation, warnings)]
+        if isinstance(feature, Number) and (plain := _plain_numbers(cells, feature.offset)):
+            return [plain]
+        parsed = parse_cells(
+            cells, feature.type, feature.notation.updated(shown_notation(cells, feature.type))
+        )
+        return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
+
+    def _encode_column(
+        self, feature: Feature, table: "Table", name: str, rows: Ints | None, warnings: list[str]
+    ) -> list[Floats32]:
+        shown: Notation = table.column(name).notation
+        if isinstance(feature, Category):
+            values, positions = table.distinct(name, rows)
+            notation = feature.notation and feature.notation.updated(shown)
+            return [
+                np.array(self._codebooks[feature.name].encode(values, notation, warnings), np.float32)[
+                    positions
+                ]
+            ]
+        parsed = table.parse(name, feature.type, feature.notation.updated(shown), rows)
+        cells = table.cells(name, rows) if len(parsed.strays) else []
+        return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
+
+    def _assemble(self, columns: Iterator[Floats32], rows: int) -> Matrix:
+        """Writing one column at a time would miss the cache on every value."""
+        matrix = np.empty((rows, len(self.levels)), np.float32)
+        for start in range(0, len(self.levels), _COLUMNS_AT_ONCE):
+            group = list(islice(columns, _COLUMNS_AT_ONCE))
+            for top in range(0, rows, 4096):
+                block = np.array([column[top : top + 4096] for column in group])
+                matrix[top : top + 4096, start : start + len(group)] = block.T
+        return matrix
+
+
+def _picker(keys: Sequence[Any]) -> Callable[[Any], Sequence[Any]]:
+    """Like itemgetter, but it gives a tuple for a single key too."""
+    return itemgetter(*keys) if len(keys) > 1 else lambda row: (row[keys[0]],)
+
+
+def _plain_numbers(cells: Sequence[Any], offset: float) -> list[float] | None:
+    """None if a cell needs parsing, or is too large for single precision."""
+    try:
+        values = [math.nan if cell is None else cell - offset for cell in cells]
+    except (TypeError, OverflowError):
+        return None
+    return None if any(abs(value) > 3e38 for value in values) else values

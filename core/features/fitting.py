@@ -1,0 +1,84 @@
+"""Learns from the training rows how one column is to be encoded."""
+
+from collections import Counter
+from typing import get_args
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.features.categories import category_key
+from core.features.feature import Category, Date, DatePart, Feature, Number
+from core.features.labels import differing_only_in_case
+from core.features.quantities import date_part, infinity_warning
+from core.tables.cells import quote, quote_some
+from core.tables.notation import Notation
+from core.tables.table import Column, Table
+
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def fit_feature(
+    table: Table, column: Column, rows: Ints | None, as_category: bool, warnings: list[str]
+) -> Feature | str:
+    """The feature, or the reason why the column can teach nothing."""
+    if as_category or column.type in ("category", "text"):
+        return _fit_category(table, column, rows, warnings)
+    values = table.parse(
+        column.name, "date" if column.type == "date" else "number", column.notation, rows
+    ).values
+    lowest, highest, present = values.min(), values.max(), values
+    if not -_LARGEST <= lowest <= highest <= _LARGEST:  # NaN fails this too
+        present = values[np.abs(values) <= _LARGEST]
+        if infinite := np.count_nonzero(np.abs(values) > _LARGEST):
+            warnings.append(infinity_warning(column.name, int(infinite)))
+        if not len(present):
+            return "empty"
+    elif lowest == highest:  # with gaps it would not be constant: being there can be what matters
+        return "constant"
+    lenient = column.strays > 0
+    if column.type == "date":
+        return Date(
+            column.name, _varying_parts(present), column.notation, float(present[len(present) // 2]), lenient
+        )
+    return Number(column.name, _number_notation(column), _offset(present), lenient)
+
+
+def _number_notation(column: Column) -> Notation:
+    return Notation(thousands=",", unit=column.notation.unit).updated(column.notation)
+
+
+def _offset(values: Floats) -> float:
+    """The median, if the values lie so far from zero that single precision would blur them."""
+    sample = values[:: max(1, len(values) // 500)]
+    sample = np.sort(sample[sample != 0])  # zero often stands for "never" among timestamps
+    if not len(sample):
+        return 0.0
+    median, spread = (
+        float(sample[len(sample) // 2]),
+        sample[-1 - len(sample) // 10] - sample[len(sample) // 10],
+    )
+    is_large = abs(median) > 2**24 and abs(median) > spread
+    return median if is_large or abs(median) > 10_000 * spread > 0 else 0.0
+
+
+def _varying_parts(seconds: Floats) -> tuple[DatePart, ...]:
+    return tuple(
+        part for part in get_args(DatePart) if part == "time" or np.ptp(date_part(seconds, part, 0)) > 0
+    )
+
+
+def _fit_category(table: Table, column: Column, rows: Ints | None, warnings: list[str]) -> Category | str:
+    notation = _number_notation(column) if column.type == "number" else None
+    distinct = table.distinct(column.name, rows)
+    counts = Counter[str | None]()
+    for value, count in zip(distinct.values, distinct.counts().tolist(), strict=True):
+        counts[category_key(value, notation)] += count
+    categories = sorted((key for key in counts if key is not None), key=lambda key: (-counts[key], key))
+    if len(counts) == 1:
+        return "constant" if categories else "empty"
+    if twins := differing_only_in_case(categories):
+        warnings.append(
+            f"In column {quote(column.name)}, {quote_some(twins)} differ only in letter case, "
+            "and are separate categories."
+        )
+    return Category(column.name, tuple(categories), notation)

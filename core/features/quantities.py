@@ -1,0 +1,79 @@
+"""Turns parsed numbers and dates into columns of the matrix."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats, Floats32
+from core.errors import InvalidInputError
+from core.features.feature import Date, DatePart, Number
+from core.tables.cells import cell_text, clean_text, count_of, quote, value_key
+from core.tables.dates import reads_two_ways
+from core.tables.notation import Parsed
+
+_DAY = 86_400
+_TRUTH = {"true": 1.0, "false": 0.0}
+
+
+def settle_strays(
+    feature: Number | Date, parsed: Parsed, cell_at: Callable[[int], Any], warnings: list[str]
+) -> Floats:
+    """Refuses cells that are no number or date, unless training met such cells too."""
+    if not len(parsed.strays):
+        return parsed.values
+    values, unread = parsed.values.copy(), []
+    for row in parsed.strays.tolist():
+        cell = cell_at(row)
+        if isinstance(feature, Number) and (truth := _TRUTH.get(value_key(cell))) is not None:
+            values[row] = truth  # as JSON's true and false are
+        elif feature.lenient:
+            unread.append(row)
+        else:
+            raise _refusal(feature, row, cell)
+    if unread:
+        warnings.append(
+            f"Column {quote(feature.name)} has no {feature.type} in {count_of(len(unread), 'row')}, "
+            f"such as {quote(cell_at(unread[0]))} in row {unread[0]}. Those count as missing."
+        )
+    return values
+
+
+def _refusal(feature: Number | Date, row: int, cell: Any) -> InvalidInputError:
+    found = f"Column {quote(feature.name)} holds {quote(cell)} in row {row}"
+    if isinstance(feature, Date) and reads_two_ways(clean_text(cell_text(cell))):
+        return InvalidInputError(
+            f"{found}, where the day or the month may come first. Write it as YYYY-MM-DD, or set `day_first`."
+        )
+    wanted = "a date such as 2024-01-31" if isinstance(feature, Date) else "a number"
+    return InvalidInputError(f"{found}, but the model needs {wanted} there, or null or an empty cell.")
+
+
+def encode_quantity(feature: Number | Date, values: Floats, warnings: list[str]) -> list[Floats32]:
+    if isinstance(feature, Date):
+        return [date_part(values, part, feature.offset).astype(np.float32) for part in feature.parts]
+    with np.errstate(over="ignore"):
+        single = (values - feature.offset if feature.offset else values).astype(np.float32)
+    is_infinite = np.isinf(single)
+    if count := np.count_nonzero(is_infinite):
+        single[is_infinite] = np.nan
+        warnings.append(infinity_warning(feature.name, int(count)))
+    return [single]
+
+
+def infinity_warning(name: str, count: int) -> str:
+    return f"Column {quote(name)} is infinite or beyond ±3.4e38 in {count_of(count, 'row')}. Those count as missing."
+
+
+def date_part(seconds: Floats, part: DatePart, offset: float) -> Floats:
+    if part == "time":
+        return np.clip(seconds - offset, -1e30, 1e30)
+    days = np.floor(seconds / _DAY)
+    if part == "hour":
+        return (seconds - days * _DAY) / 3600
+    if part == "weekday":
+        return (days + 3) % 7  # 1970 began on a Thursday
+    dates = np.where(np.isnan(days), 0, days).astype(np.int64).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    from_zero = months.astype(np.int64) % 12 if part == "month" else (dates - months).astype(np.int64)
+    return np.where(np.isnan(days), np.nan, from_zero + 1)

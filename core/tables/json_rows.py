@@ -1,0 +1,167 @@
+"""JSON rows, decoded or in a file: an array, JSON Lines, or an object with `rows` and `columns`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from core.errors import InvalidInputError, MalformedInputError
+from core.limits import Limits
+from core.tables.cells import count_of, quote, quote_some
+from core.tables.grid import Grid, strip_cells
+from core.tables.names import numbered_name, unique_names
+from core.tables.row_lists import check_arrays, check_objects
+from core.tables.series import series_of
+
+_BATCH_ROWS = 10_000
+_KINDS = {
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+    dict: "an object",
+}
+
+# Python and pandas write NaN and Infinity, which JSON does not have. Strings are matched to be left alone.
+_STRING_OR_NON_FINITE = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|NaN|-?Infinity', re.DOTALL)
+
+
+class _Envelope(msgspec.Struct):
+    rows: list[msgspec.Raw] | None = None
+    data: list[msgspec.Raw] | None = None  # pandas, with orient="split" or "table"
+    columns: list[str] | None = None
+
+
+def looks_like_json(data: bytes) -> bool:
+    """A CSV header can begin with a bracket too, as in `[id],[name]`."""
+    return re.match(
+        rb'\s*(\{\s*["}]|\[\s*[\[{\]]|\[[^\n]*,[^\n]*\]\s*(\n\s*\[|\Z))', data[:65536]
+    ) is not None and (re.match(rb"\s*\[[^\]\[{\"]*\][,;\t|]", data[:65536]) is None)
+
+
+def read_json(data: bytes, limits: Limits, expected: Sequence[str] | None) -> Grid:
+    if b"NaN" in data or b"Infinity" in data:
+        data = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or b"null", data)
+    try:
+        rows, columns = _split_rows(data)
+        limits.check_shape(len(rows), 1)
+        return gather_rows(_decode_batches(rows), len(rows), columns, limits, expected)
+    except msgspec.DecodeError as error:
+        raise MalformedInputError(f"The file is not valid JSON or JSON Lines: {error}.") from error
+    except RecursionError as error:
+        raise _too_deep(limits) from error
+
+
+def _split_rows(data: bytes) -> tuple[list[msgspec.Raw], list[str] | None]:
+    """Each row still encoded, so that rows are counted before they cost memory."""
+    documents = msgspec.json.Decoder(msgspec.Raw).decode_lines(data)
+    if len(documents) > 1:
+        return documents, None
+    if re.match(rb"\s*\[", data):
+        return msgspec.json.decode(data, type=list[msgspec.Raw]), None
+    try:
+        envelope = msgspec.json.decode(data, type=_Envelope)
+    except msgspec.ValidationError:
+        return documents, None  # a single row, with a column of such a name
+    rows = envelope.data if envelope.rows is None else envelope.rows
+    return (documents, None) if rows is None else (rows, envelope.columns)
+
+
+def _decode_batches(rows: list[msgspec.Raw]) -> Iterator[list[Any]]:
+    for start in range(0, len(rows), _BATCH_ROWS):
+        yield list(map(msgspec.json.decode, rows[start : start + _BATCH_ROWS]))
+
+
+def gather_rows(
+    batches: Iterable[Sequence[Any]],
+    count: int,
+    columns: Sequence[str] | None,
+    limits: Limits,
+    expected: Sequence[str] | None,
+) -> Grid:
+    """Turns `count` rows, which arrive in batches that are not empty, into columns."""
+    batches = iter(batches)
+    first = next(batches, None)
+    warnings: list[str] = []
+    if first is None:
+        values: dict[str, list[Any]] = {name: [] for name in columns or expected or ()}
+    elif isinstance(first[0], list | tuple):
+        keys = columns or expected or list(map(numbered_name, range(len(first[0]))))
+        limits.check_shape(count, len(keys))
+        values = _gather_arrays(chain([first], batches), keys)
+    else:
+        values, warnings = _gather_objects(chain([first], batches), count, limits)
+    names, renamed = unique_names(list(values))
+    series, mixed = {}, {}
+    for name, key in zip(names, list(values), strict=True):
+        cells = values.pop(key)
+        types = set(map(type, cells)) & _KINDS.keys()
+        if types & {list, dict}:
+            _check_depth(cells, limits)
+        if len({_KINDS[kind] for kind in types}) > 1 or types & {list, dict}:
+            mixed[name] = _describe_kinds(cells)
+        series[name] = series_of(cells)
+    return Grid(strip_cells(pl.DataFrame(series)), warnings + renamed, typed=True, mixed=mixed)
+
+
+def _gather_arrays(batches: Iterable[Sequence[Any]], names: Sequence[str]) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {name: [] for name in names}
+    done = 0
+    for rows in batches:
+        check_arrays(rows, names, done)
+        for name, cells in zip(names, zip(*rows, strict=True), strict=True):
+            values[name] += cells
+        done += len(rows)
+    return values
+
+
+def _gather_objects(
+    batches: Iterable[Sequence[Any]], count: int, limits: Limits
+) -> tuple[dict[str, list[Any]], list[str]]:
+    values: dict[str, list[Any]] = {}
+    done, sizes, partial = 0, [], set()
+    for rows in batches:
+        check_objects(rows, done)
+        keys = dict.fromkeys(chain(values, *rows))
+        limits.check_shape(count, len(keys))
+        is_sparse = any(len(row) < len(keys) for row in rows)
+        for key in keys:
+            if (done and key not in values) or (is_sparse and not all(key in row for row in rows)):
+                partial.add(key)
+            if key not in values:
+                values[key] = [None] * done
+            values[key] += [row.get(key) for row in rows]
+        sizes += map(len, rows)
+        done += len(rows)
+    if not partial:
+        return values, []
+    lacking = count_of(sum(size < len(values) for size in sizes), "row")
+    return values, [f"Keys are absent from {lacking}, and count as missing: {quote_some(sorted(partial))}."]
+
+
+def _describe_kinds(cells: list[Any]) -> str:
+    first_rows: dict[str, int] = {}
+    for row, cell in enumerate(cells):
+        if type(cell) in _KINDS:
+            first_rows.setdefault(_KINDS[type(cell)], row)
+    return " and ".join(f"{kind} in row {row} ({quote(cells[row])})" for kind, row in first_rows.items())
+
+
+def _check_depth(cells: list[Any], limits: Limits) -> None:
+    level = cells
+    for _ in range(limits.json_depth - 1):  # the list of rows and the row are the first two levels
+        level = [value for value in level if isinstance(value, list | dict)]
+        if not level:
+            return
+        level = [inner for value in level for inner in (value.values() if isinstance(value, dict) else value)]
+    raise _too_deep(limits)
+
+
+def _too_deep(limits: Limits) -> InvalidInputError:
+    return InvalidInputError(
+        f"The JSON is nested past the limit of {limits.json_depth} levels. Send flat rows."
+    )

@@ -1,0 +1,63 @@
+"""How a column writes its numbers or dates, and reading cells by that."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import msgspec
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.tables.cells import cell_text, clean_text, is_missing_quantity
+from core.tables.dates import parse_date, shows_day_first
+from core.tables.numbers import decimal_mark, parse_number, thousands_mark
+
+Quantity: TypeAlias = Literal["number", "date"]
+
+NO_ROWS: Ints = np.empty(0, np.int64)
+
+
+class Notation(msgspec.Struct, frozen=True, omit_defaults=True):
+    """It decides only the cells that can be read in two ways. None is "not known"."""
+
+    thousands: Literal[",", ".", ""] | None = None
+    day_first: bool | None = None
+    unit: str = ""
+
+    def updated(self, shown: "Notation") -> "Notation":
+        """This notation, except where other rows show theirs. The unit stays: pounds are not kilograms."""
+        return Notation(
+            self.thousands if shown.thousands is None else shown.thousands,
+            self.day_first if shown.day_first is None else shown.day_first,
+            self.unit,
+        )
+
+
+class Parsed(NamedTuple):
+    values: Floats  # NaN where a cell is missing or stray
+    strays: Ints  # the rows that hold something else than a number, or a date
+
+
+def shown_notation(values: Sequence[Any], quantity: Quantity) -> Notation:
+    texts = [clean_text(value) for value in values if isinstance(value, str)]
+    if quantity == "date":
+        return Notation(day_first=shows_day_first(texts))
+    return Notation(thousands=thousands_mark(decimal_mark(texts), texts))
+
+
+def parse_cell(value: Any, quantity: Quantity, notation: Notation) -> float | None:
+    """NaN if the cell is missing, and None if it is stray."""
+    if quantity == "number" and isinstance(value, float | bool):
+        return float(value)
+    text = clean_text(cell_text(value))
+    if is_missing_quantity(text):
+        return math.nan
+    if quantity == "date":
+        return parse_date(text, notation.day_first)
+    return parse_number(text.removesuffix(notation.unit), notation.thousands)
+
+
+def parse_cells(values: Sequence[Any], quantity: Quantity, notation: Notation) -> Parsed:
+    parsed = [parse_cell(value, quantity, notation) for value in values]
+    strays = [row for row, value in enumerate(parsed) if value is None]
+    return Parsed(np.array(parsed, np.float64), np.array(strays, np.int64))

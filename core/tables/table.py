@@ -1,0 +1,97 @@
+"""A table that has been read: its cells as they came, and what each column appears to hold."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from core.arrays import Ints
+from core.tables.cells import is_missing
+from core.tables.names import match_names
+from core.tables.notation import Notation, Parsed, Quantity, parse_cell
+from core.tables.series import Distinct, find_distinct, parse_series
+
+ColumnType: TypeAlias = Literal["number", "category", "date", "text"]
+RowNumbers: TypeAlias = Sequence[int] | Ints
+
+
+class Column(msgspec.Struct, frozen=True):
+    name: str
+    type: ColumnType
+    missing: int
+    notation: Notation = Notation()
+    strays: int = 0  # words among the numbers or dates; they count as missing too
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column's type is a proposal for training. The cells keep their spelling, so that a model can
+    read them by its own schema: `007` is still there when the rest of a file looks like numbers."""
+
+    frame: pl.DataFrame
+    columns: list[Column]
+    warnings: list[str]
+    typed: bool  # whether the format tells 7 from "7", as JSON and Parquet do
+    mixed: dict[str, str]  # for a JSON column of several types, two cells that show it
+
+    @property
+    def rows(self) -> int:
+        return self.frame.height
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        return self._by_name[name]
+
+    def find(self, name: str | None) -> str | None:
+        """This table's spelling of a name, if it has such a column."""
+        return None if name is None else match_names([name], self._by_name)[0]
+
+    def cells(self, name: str, rows: RowNumbers | None = None) -> pl.Series:
+        cells = self.frame.get_column(name)
+        return cells if rows is None else cells.gather(np.asarray(rows, np.int64))
+
+    def distinct(self, name: str, rows: RowNumbers | None = None) -> Distinct:
+        return find_distinct(self.cells(name, rows))
+
+    def parse(
+        self, name: str, quantity: Quantity, notation: Notation, rows: RowNumbers | None = None
+    ) -> Parsed:
+        return parse_series(self.cells(name, rows), quantity, notation)
+
+    def values(self, name: str, rows: RowNumbers | None = None) -> list[Any]:
+        """A column's cells as JSON can carry them."""
+        cells, column = self.cells(name, rows), self.column(name)
+        if cells.dtype.is_float():
+            return [value if value is not None and math.isfinite(value) else None for value in cells]
+        if cells.dtype.is_temporal():
+            return cells.cast(pl.String).to_list()
+        if cells.dtype != pl.String or self.typed:
+            return cells.to_list()
+        texts = [None if text is None or is_missing(text) else text for text in cells.to_list()]
+        # As numbers, padded codes would lose their zeros, and long ones their last digits.
+        if column.type != "number" or self.cells(name).str.contains(r"^0[0-9]|^-?[0-9]{16,}$").any():
+            return texts
+        return [text and _json_number(text, column.notation) for text in texts]
+
+    def records(self, row_numbers: RowNumbers, names: Sequence[str] | None = None) -> list[dict[str, Any]]:
+        columns = {name: self.values(name, row_numbers) for name in (self.names if names is None else names)}
+        return [{name: cells[row] for name, cells in columns.items()} for row in range(len(row_numbers))]
+
+
+def _json_number(text: str, notation: Notation) -> int | float | str:
+    number = parse_cell(text, "number", notation)
+    if number is None or not math.isfinite(number):
+        return text
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
