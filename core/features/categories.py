@@ -33,7 +33,8 @@ class Codebook:
 
     def encode(self, values: Sequence[Any], notation: Notation | None, warnings: list[str]) -> list[float]:
         """The code of each value: NaN if it is missing, and NaN with a warning if it is new."""
-        codes, unseen = [], {}
+        codes = []
+        unseen: dict[str, None] = {}
         for value in values:
             code = self.known.get(value) if isinstance(value, str) and notation is None else None
             if code is None and (code := self._find(value, notation)) is None:
@@ -63,7 +64,7 @@ class Codebook:
                 known[float(key)] = code
         for truth in (False, True):  # to a dict these are the same keys as 0 and 1
             known.pop(truth, None)
-            code = self._find(truth, notation)
-            if code is not None and code == self._find(int(truth), notation):
-                known[truth] = code
+            found = self._find(truth, notation)
+            if found is not None and found == self._find(int(truth), notation):
+                known[truth] = found
         return known

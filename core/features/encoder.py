@@ -4,6 +4,7 @@ It does not import polars, which a process that only answers JSON rows never nee
 """
 
 import math
+import re
 import struct
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -68,8 +69,10 @@ class Encoder:
         return cls(features)
 
     @cached_property
-    def row_type(self) -> type[msgspec.Struct]:
-        """JSON objects decode to this in half the time that dicts take, and `encode_rows` accepts it."""
+    def row_type(self) -> type:
+        """What JSON objects decode to quickest, for `encode_rows`. A struct takes half the time of a dict."""
+        if re.search(r'["\\\x00-\x1f]', "".join(self.names)):
+            return dict  # msgspec has no fields with names that JSON escapes
         fields = {f"field_{at}": name for at, name in enumerate(self.names)}
         return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
 
@@ -173,7 +176,7 @@ class Encoder:
                 ]
             ]
         parsed = table.parse(name, feature.type, feature.notation.updated(shown), rows)
-        cells = table.cells(name, rows) if len(parsed.strays) else []
+        cells: Any = table.cells(name, rows) if len(parsed.strays) else []
         return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
 
     def _assemble(self, columns: Iterator[Floats32], rows: int) -> Matrix:

@@ -33,7 +33,7 @@ def read_labels(table: Table, target: str, limits: Limits) -> tuple[Labels, list
             f"The target {quote(target)} holds {table.mixed[target]}. "
             "Labels must be all text, all numbers or all booleans."
         )
-    # Before any value reaches Python: a wrong target can have millions. Spellings may yet merge, hence the slack.
+    # A wrong target can have millions of values. Spellings may yet merge, hence the slack.
     if (count := table.cells(target).n_unique()) > 10 * limits.classes:
         raise _too_many(table, target, count, limits)
     values, positions = table.distinct(target)
@@ -111,7 +111,7 @@ def _check_classes(table: Table, target: str, classes: list[Label], rows: int, l
         raise InvalidInputError(f"No row has a label in the target {quote(target)}.")
     if len(classes) == 1:
         raise InvalidInputError(
-            f"The target {quote(target)} has only one class, {quote(classes[0])}. Training needs at least two."
+            f"The target {quote(target)} has only one class, {quote(classes[0])}. Training needs two."
         )
     hardly_repeats = len(classes) > rows / 2
     is_measured = _has_fractions(table, target) and (
@@ -138,7 +138,7 @@ def _too_many(table: Table, target: str, count: int, limits: Limits) -> InvalidI
     limit = f" The limit is {limits.classes:,} classes." if count > limits.classes else ""
     if table.column(target).type == "number":
         return InvalidInputError(
-            f"{found}, so it looks continuous.{limit} Group the values into classes, or choose another target."
+            f"{found}, so it looks continuous.{limit} Group it into classes, or choose another target."
         )
     return InvalidInputError(
         f"{found}, which is too many to learn.{limit} Merge some, or choose another target."

@@ -38,7 +38,7 @@ def _spread(positions: Ints) -> Ints:
 
 
 def _runs(values: Floats32, labels: Ints) -> tuple[bool, int, int]:
-    """Whether each value has one label, and how many runs of values and of labels there are in sorted order."""
+    """Whether each value has one label, and the runs of values and of labels in sorted order."""
     values = np.nan_to_num(values, nan=np.inf)
     order = np.argsort(values)
     new_value, new_label = values[order][1:] != values[order][:-1], np.diff(labels[order]) != 0

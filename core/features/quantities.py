@@ -62,7 +62,8 @@ def encode_quantity(feature: Number | Date, values: Floats, warnings: list[str])
 
 
 def infinity_warning(name: str, count: int) -> str:
-    return f"Column {quote(name)} is infinite or beyond ±3.4e38 in {count_of(count, 'row')}. Those count as missing."
+    rows = count_of(count, "row")
+    return f"Column {quote(name)} is infinite or beyond ±3.4e38 in {rows}. Those count as missing."
 
 
 def date_part(seconds: Floats, part: DatePart, offset: float) -> Floats:

@@ -16,8 +16,9 @@ def read_weights(table: Table, name: str, labels: Labels) -> Floats:
     weights = np.where(is_labelled, table.parse(name, "number", table.column(name).notation).values, 0.0)
     if len(bad := np.flatnonzero(~((weights >= 0) & (weights <= MAX_WEIGHT)))):
         cell = table.cells(name)[int(bad[0])]
+        found = "nothing" if cell is None else quote(cell)
         raise InvalidInputError(
-            f"The weight column {quote(name)} holds {'nothing' if cell is None else quote(cell)} in row {bad[0]}. "
+            f"The weight column {quote(name)} holds {found} in row {bad[0]}. "
             f"Every weight must be a number from 0 to {MAX_WEIGHT:g}."
         )
     totals = np.bincount(labels.indices[is_labelled], weights[is_labelled], len(labels.classes))
@@ -40,7 +41,7 @@ def weigh_classes(
     for (name, factor), place in zip(rule.items(), find_classes(list(rule), classes), strict=True):
         if place is None:
             raise InvalidInputError(
-                f"`class_weight` names {quote(name)}, which is none of the classes: {quote_some(classes, 10)}."
+                f"`class_weight` names {quote(name)}, but the classes are {quote_some(classes, 10)}."
             )
         factors[place] = factor
     return np.maximum(weights * factors[labels], np.finfo(np.float64).tiny)

@@ -100,7 +100,7 @@ def _habits(grid: Grid, hunches: list[_Hunch], options: ReadOptions) -> tuple[st
 
 def _refuse_ambiguity(cells: pl.Series, hunch: _Hunch, notation: Notation, separator: str | None) -> None:
     if hunch.quantity == "date" and notation.day_first is None:
-        doubtful = filter(dates.reads_two_ways, hunch.texts)
+        doubtful = (text for text in hunch.texts if dates.reads_two_ways(text))
         remedy = "the day or the month may come first. Set `day_first` to true or false"
     elif hunch.quantity == "number" and notation.thousands is None and separator != ",":
         # Files with semicolons come from places where a point may group thousands.

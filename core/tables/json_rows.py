@@ -26,7 +26,7 @@ _KINDS = {
     dict: "an object",
 }
 
-# Python and pandas write NaN and Infinity, which JSON does not have. Strings are matched to be left alone.
+# Strings are matched so that they are left alone.
 _STRING_OR_NON_FINITE = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|NaN|-?Infinity', re.DOTALL)
 
 
@@ -43,11 +43,16 @@ def looks_like_json(data: bytes) -> bool:
     ) is not None and (re.match(rb"\s*\[[^\]\[{\"]*\][,;\t|]", data[:65536]) is None)
 
 
+def nulls_for_non_finite(data: bytes) -> bytes:
+    """Python and pandas write NaN and Infinity, which JSON does not have."""
+    if b"NaN" not in data and b"Infinity" not in data:
+        return data
+    return _STRING_OR_NON_FINITE.sub(lambda match: match[1] or b"null", data)
+
+
 def read_json(data: bytes, limits: Limits, expected: Sequence[str] | None) -> Grid:
-    if b"NaN" in data or b"Infinity" in data:
-        data = _STRING_OR_NON_FINITE.sub(lambda match: match[1] or b"null", data)
     try:
-        rows, columns = _split_rows(data)
+        rows, columns = _split_rows(nulls_for_non_finite(data))
         limits.check_shape(len(rows), 1)
         return gather_rows(_decode_batches(rows), len(rows), columns, limits, expected)
     except msgspec.DecodeError as error:
@@ -123,7 +128,8 @@ def _gather_objects(
     batches: Iterable[Sequence[Any]], count: int, limits: Limits
 ) -> tuple[dict[str, list[Any]], list[str]]:
     values: dict[str, list[Any]] = {}
-    done, sizes, partial = 0, [], set()
+    sizes: list[int] = []
+    done, partial = 0, set()
     for rows in batches:
         check_objects(rows, done)
         keys = dict.fromkeys(chain(values, *rows))
