@@ -82,7 +82,7 @@ class PlainNet:
 
 
 def highs_lp(agreement: Floats32, copies: Floats, nu: float, method: str = "highs") -> float:
-    """LP-Reg's objective from its dual, which HiGHS solves far faster: the least edge γ over row weights u."""
+    """LP-Reg's objective from its dual, which has far fewer constraints: the least edge over row weights."""
     count, rows = agreement.shape
     result = linprog(
         np.append(np.zeros(rows), 1),

@@ -1,4 +1,4 @@
-"""The Wine experiment of Wang, Wu, Zheng and Wang, "Improved Algorithm for AdaBoost with SVM Base Classifiers".
+"""The Wine experiment of Wang, Wu, Zheng and Wang, on AdaBoost with SVM base classifiers (2006).
 
 Raw features, the first class against the rest, `svm_c` 1000 and 10 rounds. The 79 test rows never overlap the
 training rows, which leaves at most 99 of those. Each figure is a mean over the splits, over draws of 1/2, 1/4

@@ -45,7 +45,7 @@ class Machines(GaussianHypotheses):
 
     def cost(self, weights: Floats) -> float:
         terms = int(np.diff(self.starts)[weights != 0].sum())
-        return self.vectors.size / 20_000 + terms / 1_000
+        return self.vectors.size / 20_000 + terms / 800 + len(self) / 100
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:

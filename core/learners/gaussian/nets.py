@@ -34,7 +34,7 @@ class Nets(GaussianHypotheses):
         return values
 
     def cost(self, weights: Floats) -> float:
-        return self.heights.size * (self.space.width + 10) / 25_000
+        return self.heights.size * (self.space.width + 20) / 25_000
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:

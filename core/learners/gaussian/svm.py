@@ -15,7 +15,7 @@ from core.learners.gaussian.machines import Machines
 from core.learners.gaussian.space import Space
 
 MOST_ROWS = 2000  # for one machine, whose training time grows faster than their square
-ITERATIONS_A_ROW = 50
+MOST_ITERATIONS = 100_000
 LARGEST_GAMMA = 1e30
 
 # A machine that stops at its iteration limit is still a hypothesis, and boosting measures its real error.
@@ -76,7 +76,7 @@ class SvmLearner:
         points = self._points[rows].astype(np.float64)
         gamma = 1 / max(2 * self._squared_width(points, copies), 1 / LARGEST_GAMMA)
         # The seed is unused, but without one scikit-learn would draw from NumPy's global generator.
-        svm = SVC(C=self._svm_c, gamma=gamma, max_iter=ITERATIONS_A_ROW * len(rows) + 1000, random_state=0)
+        svm = SVC(C=self._svm_c, gamma=gamma, max_iter=MOST_ITERATIONS, random_state=0)
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             svm.fit(points, signs > 0, sample_weight=copies)
         return Machine(rows[svm.support_], svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
