@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """CPU time so far of the server and every process under it. Linux only."""
-        return _cpu_ticks(self.pid) / os.sysconf("SC_CLK_TCK")
+        return _cpu_ticks(self.pid, _process_table()) / os.sysconf("SC_CLK_TCK")
 
 
 @dataclass
@@ -113,11 +113,9 @@ def _becomes_ready(process: subprocess.Popen[bytes], url: str) -> bool:
     deadline = time.monotonic() + START_SECONDS
     with httpx.Client(trust_env=False) as client:
         while process.poll() is None and time.monotonic() < deadline:
-            try:
+            with suppress(httpx.TransportError):
                 if client.get(url).is_success:
                     return True
-            except httpx.TransportError:
-                pass
             time.sleep(0.05)
     return False
 
@@ -135,9 +133,15 @@ def _content(table: bytes | Path) -> bytes:
     return table.read_bytes() if isinstance(table, Path) else table
 
 
-def _cpu_ticks(pid: int) -> int:
-    folder = Path("/proc", str(pid))
-    # User and system time, of the process and of the children that it has reaped.
-    own = sum(map(int, (folder / "stat").read_text().rpartition(")")[2].split()[11:15]))
-    children = [int(child) for file in folder.glob("task/*/children") for child in file.read_text().split()]
-    return own + sum(map(_cpu_ticks, children))
+def _process_table() -> dict[int, list[str]]:
+    """For each process, the fields of /proc/PID/stat that follow its name."""
+    table = {}
+    for file in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(FileNotFoundError, ProcessLookupError):
+            table[int(file.parent.name)] = file.read_text().rpartition(")")[2].split()
+    return table
+
+
+def _cpu_ticks(pid: int, table: dict[int, list[str]]) -> int:
+    own = sum(map(int, table[pid][11:15]))  # user and system time, its own and its reaped children's
+    return own + sum(_cpu_ticks(child, table) for child, stat in table.items() if int(stat[1]) == pid)

@@ -1,0 +1,40 @@
+from fastapi import APIRouter, Response
+
+from app.routes import examples
+from app.routes.bodies import table_body
+from app.routes.common import Paging, Uploaded
+from app.routes.shapes import Dataset, Page
+from app.service import TheService
+from app.tasks.uploads import store_dataset
+from core.tables.options import ReadOptions
+from store import datasets
+
+router = APIRouter(tags=["Datasets"])
+
+
+@router.post(
+    "/datasets", status_code=201, openapi_extra=table_body(ReadOptions.model_json_schema(), examples.DATASET)
+)
+async def add_dataset(upload: Uploaded, service: TheService, response: Response) -> Dataset:
+    """Stores a table, to train on it several times or to see how its columns are read."""
+    dataset = await service.delegate(store_dataset, upload)
+    response.headers["location"] = f"/datasets/{dataset.id}"
+    return Dataset.model_validate(dataset)
+
+
+@router.get("/datasets")
+async def list_datasets(paging: Paging, service: TheService) -> Page[Dataset]:
+    """The newest first. A table that was posted to `/train` is a dataset too."""
+    page = await service.storage.call(datasets.list_datasets, limit=paging.limit, offset=paging.offset)
+    return paging.of(map(Dataset.model_validate, page.items), page.total)
+
+
+@router.get("/datasets/{id}")
+async def get_dataset(id: str, service: TheService) -> Dataset:
+    return Dataset.model_validate(await service.storage.call(datasets.get_dataset, id))
+
+
+@router.delete("/datasets/{id}", status_code=204)
+async def delete_dataset(id: str, service: TheService) -> None:
+    """Its models go on predicting. It is a 409 while a job needs the table."""
+    await service.storage.call(datasets.delete_dataset, id)

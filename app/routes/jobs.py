@@ -1,0 +1,76 @@
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Request, Response
+
+from app.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
+from app.routes import examples
+from app.routes.bodies import table_body
+from app.routes.common import Paging, Uploaded, Wait
+from app.routes.shapes import Job, Page
+from app.service import TheService
+from app.tasks.uploads import TrainFields, queue_training
+from app.waiting import wait_for_job
+from store import jobs
+
+router = APIRouter(tags=["Training"])
+
+
+@router.post(
+    "/train",
+    status_code=202,
+    response_description="The job is queued, or goes on.",
+    responses={200: {"model": Job, "description": "The job succeeded within `wait`."}},
+    openapi_extra=table_body(TrainFields.model_json_schema(), examples.TRAINING),
+)
+async def train(
+    upload: Uploaded,
+    service: TheService,
+    request: Request,
+    response: Response,
+    wait: Wait = 0,
+    idempotency_key: Annotated[str | None, Header(description="A retry with it gives the same job.")] = None,
+) -> Job:
+    """Queues a job that trains the next version of `name`. Only `name`, `target` and a table are needed."""
+    job = await service.delegate(queue_training, upload, idempotency_key)
+    if job.state == "queued":
+        await asyncio.to_thread(service.broker.announce_job)
+    job = await wait_for_job(service.storage, job, wait, request.is_disconnected)
+    if wait and job.ended:
+        _refuse_unless_succeeded(job)
+        response.status_code = 200
+    response.headers["location"] = f"/jobs/{job.id}"
+    return Job.model_validate(job)
+
+
+@router.get("/jobs")
+async def list_jobs(
+    paging: Paging, service: TheService, state: jobs.State | None = None, name: str | None = None
+) -> Page[Job]:
+    """The newest first."""
+    storage = service.storage
+    page = await storage.call(
+        jobs.list_jobs, limit=paging.limit, offset=paging.offset, state=state, name=name
+    )
+    await storage.refresh()  # so that every model which the page names can be used at once
+    return paging.of(map(Job.model_validate, page.items), page.total)
+
+
+@router.get("/jobs/{id}")
+async def get_job(id: str, service: TheService, request: Request, wait: Wait = 0) -> Job:
+    job = await service.storage.call(jobs.get_job, id)
+    return Job.model_validate(await wait_for_job(service.storage, job, wait, request.is_disconnected))
+
+
+@router.post("/jobs/{id}/cancel")
+async def cancel_job(id: str, service: TheService) -> Job:
+    """A cancelled job leaves no model. It is a 409 if the job has already succeeded or failed."""
+    return Job.model_validate(await service.storage.call(jobs.cancel_job, id))
+
+
+def _refuse_unless_succeeded(job: jobs.Job) -> None:
+    shown = Job.model_validate(job).model_dump(mode="json")
+    if job.state == "cancelled":
+        raise JobCancelledError(f"Job {job.id} was cancelled.", shown)
+    if job.state == "failed":
+        raise (JobRefusedError if job.refused else UnfinishedJobError)(str(job.error), shown)

@@ -1,0 +1,52 @@
+import asyncio
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from pydantic import BaseModel, Field
+from starlette.responses import PlainTextResponse
+
+from app.errors import UnavailableError
+from app.service import TheService
+from store.database import DatabaseUnavailableError
+from store.figures import read_job_figures
+
+router = APIRouter(tags=["Operations"])
+
+
+class Liveness(BaseModel):
+    status: Literal["alive"] = "alive"
+
+
+class Readiness(BaseModel):
+    status: Literal["ready", "degraded"] = Field(
+        description="Degraded: predictions work, and jobs must wait."
+    )
+    broker: bool = Field(description="Whether the broker answers.")
+    workers: int = Field(description="Worker processes that are alive, with their kernels compiled.")
+
+
+@router.get("/health/live")
+async def live() -> Liveness:
+    """The process answers. It depends on nothing else."""
+    return Liveness()
+
+
+@router.get("/health/ready")
+async def ready(service: TheService) -> Readiness:
+    """The kernels are compiled and the database answers; otherwise it is a 503."""
+    workers, broker = await service.check_parts()
+    return Readiness(status="ready" if workers and broker else "degraded", broker=broker, workers=workers)
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(service: TheService) -> Response:
+    """For Prometheus. It answers while the database is down too, without the figures of jobs."""
+    try:
+        jobs = await service.storage.call(read_job_figures)
+    except (DatabaseUnavailableError, UnavailableError):
+        jobs = None
+    service.metrics.flush()
+    return Response(
+        await asyncio.to_thread(service.metrics.render, jobs), media_type=CONTENT_TYPE_PLAIN_0_0_4
+    )

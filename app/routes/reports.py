@@ -1,0 +1,64 @@
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Header, Query, Response
+
+from app.routes import examples
+from app.routes.bodies import TEXT, table_body
+from app.routes.common import Ref, Uploaded, respond
+from app.routes.shapes import Suspects
+from app.service import TheService
+from app.tasks import margins, suspects
+from app.web.replies import SVG, prefers
+from core.model.summary import History
+
+router = APIRouter(tags=["Reports"])
+
+ALSO_SVG: dict[int | str, dict[str, Any]] = {200: {"content": {SVG: TEXT}}}
+
+
+@router.get("/models/{ref}/margins", response_model=margins.Margins, responses=ALSO_SVG)
+async def get_margins(
+    ref: Ref, asked: Annotated[margins.StoredRows, Query()], service: TheService
+) -> Response:
+    """The margin distribution on the rows of the training table. A margin below zero is an error."""
+    served = await service.current(ref)
+    return respond(await service.delegate(margins.of_stored_rows, served, asked))
+
+
+@router.post(
+    "/models/{ref}/margins",
+    response_model=margins.MarginsOfRows,
+    responses=ALSO_SVG,
+    openapi_extra=table_body(margins.PostedRows.model_json_schema(), examples.DATASET),
+)
+async def post_margins(ref: Ref, upload: Uploaded, service: TheService) -> Response:
+    """The margin distribution on a labelled table, and the margin of each of its rows."""
+    served = await service.cache.get(ref)
+    return respond(await service.helpers.run(margins.of_posted_rows, served, upload))
+
+
+@router.get("/models/{ref}/history", response_model=History)
+async def get_history(ref: Ref, service: TheService) -> Any:
+    """The figures of each boosting round, and the candidates that were tried."""
+    return (await service.current(ref)).model.history
+
+
+@router.get(
+    "/models/{ref}/suspects", response_model=Suspects, responses={200: {"content": {"text/csv": TEXT}}}
+)
+async def get_suspects(
+    ref: Ref,
+    service: TheService,
+    limit: Annotated[int, Query(ge=0, lt=2**53, description="It may be as large as the table.")] = 100,
+    offset: Annotated[int, Query(ge=0, lt=2**53)] = 0,
+    values: Annotated[bool, Query(description="Adds each row's values.")] = False,
+    format: Annotated[Literal["json", "csv"] | None, Query(description="Overrides `Accept`.")] = None,
+    accept: Annotated[str, Header(include_in_schema=False)] = "",
+) -> Response:
+    """Training rows, the most probably mislabelled first."""
+    as_csv = format == "csv" if format else prefers(accept, "text/csv")
+    served = await service.current(ref)
+    reply = await service.delegate(
+        suspects.ranked, served, limit=limit, offset=offset, values=values, as_csv=as_csv
+    )
+    return respond(reply)

@@ -1,0 +1,155 @@
+"""The JSON shapes of replies, and how the store's records become them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Generic, Literal, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from core.model.summary import Label, Summary
+from store.jobs import State
+from store.models import ModelName, Version
+
+Item = TypeVar("Item")
+Reference = Annotated[str, Field(description="NAME@VERSION", examples=["churn@3"])]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    total: int = Field(description="Of all pages together.")
+    limit: int
+    offset: int
+
+
+class Column(BaseModel):
+    name: str
+    type: Literal["number", "category", "date", "text"]
+    missing: int = Field(description="How many rows have no value.")
+
+
+class Dataset(Record):
+    id: str
+    rows: int
+    columns: list[Column]
+    warnings: list[str]
+    created_at: datetime
+
+
+class Job(Record):
+    id: str
+    state: State
+    progress: float = Field(ge=0, le=1)
+    stage: str
+    model: Reference | None
+    dataset: str | None = Field(description="Null once the dataset is deleted.")
+    error: str | None
+    warnings: list[str]
+    name: str
+    request: dict[str, Any] = Field(description="The training fields that were given.")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+class Identity(BaseModel):
+    model: Reference
+    name: str
+    version: int
+    aliases: list[str] = Field(description="Those that point at this version.")
+    job: str | None = Field(description="Null for an import.")
+    dataset: str | None = Field(description="Null for an import, and once the dataset is deleted.")
+    created_at: datetime
+
+    @classmethod
+    def of(cls, version: Version, aliases: dict[str, int]) -> Self:
+        own = sorted(alias for alias, number in aliases.items() if number == version.version)
+        identity = vars(version) | {"model": f"{version.name}@{version.version}", "aliases": own}
+        return cls.model_validate(version.summary | identity)
+
+
+class Model(Summary, Identity):
+    """For a blend, `learner` and `params` are those of the member with the largest share."""
+
+
+class Error(BaseModel):
+    error: float
+
+
+class Errors(BaseModel):
+    training: Error
+    validation: Error | None
+
+
+class ModelVersion(Identity):
+    """A version in brief."""
+
+    algorithm: str
+    learner: str
+    target: str
+    rows: int
+    hypotheses: int
+    metrics: Errors
+    estimated_noise: float | None
+
+
+class NamedModel(BaseModel):
+    name: str
+    versions: int = Field(description="How many there are.")
+    aliases: dict[str, int]
+    latest: ModelVersion
+
+    @classmethod
+    def of(cls, found: ModelName) -> Self:
+        latest = ModelVersion.of(found.latest, found.aliases)
+        return cls(name=found.name, versions=found.versions, aliases=found.aliases, latest=latest)
+
+
+class Alias(BaseModel):
+    name: str
+    alias: str
+    version: int
+    model: Reference
+
+
+class Prediction(BaseModel):
+    model: Reference
+    classes: list[Label]
+    labels: list[Label] = Field(description="The most probable class of each row.")
+    probabilities: list[list[float]] | None = Field(description="Null for a model trained with `folds: 0`.")
+    warnings: list[str]
+    scores: list[list[float]] = Field(
+        [], description="If asked for: the votes in [-1, 1], one for each class."
+    )
+
+
+class Suspect(BaseModel):
+    row: int
+    id: Label | None = Field(None, description="Where the table has an id column and is still stored.")
+    label: Label
+    suggested: Label
+    score: float = Field(description="How probable it is that the label is wrong.")
+    margin: float
+    influence: float
+    values: dict[str, Label | None] = Field({}, description="If asked for: the row as it was uploaded.")
+
+
+class Suspects(BaseModel):
+    model: Reference
+    estimated_noise: float | None
+    id_column: str | None
+    total: int = Field(description="The number of training rows, each of which has a rank.")
+    suspects: list[Suspect]
+
+
+class Problem(BaseModel):
+    """RFC 9457."""
+
+    type: str
+    title: str
+    status: int
+    detail: str = Field(description="The cause, and what to do.")
+    request_id: str
+    job: Job | None = Field(None, description="When a job that the request waited for gave no model.")

@@ -1,0 +1,90 @@
+"""The parts of one API process, and their starting and stopping."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from typing import Annotated, Concatenate
+
+from fastapi import Depends, Request
+
+from app.helpers import Arguments, Context, Helpers, Result
+from app.inference.ordering import FeatureOrders
+from app.serving.cache import ModelCache
+from app.serving.served import Served
+from app.settings import ApiSettings
+from app.storage import Storage
+from app.web.metrics import Metrics
+from core.warm_up import warm_scoring
+from store.database import Database
+from store.workers import count_workers
+from worker.broker import Broker
+from worker.sweeper import Sweeper
+
+FLUSH_SECONDS = 0.2
+# The event loop asks for the GIL several times a request, and by default a busy thread keeps it for 5 ms.
+SWITCH_SECONDS = 0.0005
+
+
+class Service:
+    def __init__(self, settings: ApiSettings) -> None:
+        self.settings = settings
+        self.storage = Storage(Database(settings.database))
+        self.broker = Broker(settings)
+        self.helpers = Helpers(settings)
+        self.cache = ModelCache(self.storage, settings.cache_bytes)
+        self.feature_orders = FeatureOrders(self.storage)
+        self.metrics = Metrics(self.cache)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with (
+            closing(self.storage),
+            closing(self.broker),
+            closing(self.helpers),
+            Sweeper(self.storage.database, self.broker, self.settings),
+        ):
+            await asyncio.gather(self.helpers.start(), asyncio.to_thread(warm_scoring))
+            sys.setswitchinterval(SWITCH_SECONDS)
+            gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
+            chores = [asyncio.create_task(chore) for chore in (self.storage.follow(), self._flush_metrics())]
+            try:
+                yield
+            finally:
+                for chore in chores:
+                    chore.cancel()
+
+    async def delegate(
+        self,
+        task: Callable[Concatenate[Context, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Runs in a helper a task that needs the database."""
+        self.storage.check_answering()
+        return await self.helpers.run(task, *args, **kwargs)
+
+    async def current(self, reference: str) -> Served:
+        """Unlike the cache, this asks the database, and so sees what another replica did a moment ago."""
+        await self.storage.refresh()
+        return await self.cache.get(reference)
+
+    async def check_parts(self) -> tuple[int, bool]:
+        """How many workers are alive, and whether the broker answers. Raises if the database does not."""
+        return await asyncio.gather(
+            self.storage.call(count_workers), asyncio.to_thread(self.broker.reachable)
+        )
+
+    async def _flush_metrics(self) -> None:
+        while True:
+            await asyncio.sleep(FLUSH_SECONDS)
+            self.metrics.flush()
+
+
+async def _service_of(request: Request) -> Service:
+    return request.app.state.service
+
+
+TheService = Annotated[Service, Depends(_service_of)]

@@ -1,0 +1,1 @@
+"""Models in service: finding one by its reference, keeping it in memory, and scoring with it."""

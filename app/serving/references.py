@@ -1,0 +1,37 @@
+"""Model names, and the references `NAME`, `NAME@3` and `NAME@ALIAS`."""
+
+import re
+
+from core.errors import InvalidInputError
+
+# "." and ".." are left out, because no client can put them in a URL path.
+NAME = r"(?:[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}|\.[A-Za-z0-9_-][A-Za-z0-9_.-]{0,62}|\.\.[A-Za-z0-9_.-]{1,62})"
+ALIAS = r"[A-Za-z][A-Za-z0-9_.-]{0,63}"
+VERSION = r"[0-9]{1,9}"
+REFERENCE = re.compile(f"({NAME})(?:@(?:({VERSION})|({ALIAS})))?")
+
+NAME_RULE = "up to 64 letters, digits, '_', '-' and '.'"
+
+
+def parse_reference(text: str) -> tuple[str, int | str | None]:
+    """The name, and the version or alias if there is one."""
+    match = REFERENCE.fullmatch(text)
+    if match is None:
+        raise InvalidInputError(
+            f"{text[:140]!r} is not a model reference. Write NAME, NAME@VERSION or NAME@ALIAS, "
+            f"where a name is {NAME_RULE}."
+        )
+    name, version, alias = match.groups()
+    return name, int(version) if version else alias
+
+
+def check_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise InvalidInputError(f"{name[:70]!r} cannot be a model's name, which is {NAME_RULE}.")
+    return name
+
+
+def check_alias(alias: str) -> str:
+    if not re.fullmatch(ALIAS, alias):
+        raise InvalidInputError(f"{alias[:70]!r} cannot be an alias, which is {NAME_RULE}, first a letter.")
+    return alias

@@ -1,0 +1,62 @@
+"""The ranking of training rows by how probably their labels are wrong, as JSON or CSV."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from app.helpers import Context
+from app.serving.served import Served
+from app.tasks.training_rows import read_training_report, read_training_table
+from app.web.replies import CSV, Reply, named_apart
+from core.errors import ConflictError
+from core.reports.suspects import rank_suspects
+from core.tables.writing import write_csv
+
+Columns = dict[str, list[Any]]
+
+
+def ranked(context: Context, served: Served, *, limit: int, offset: int, values: bool, as_csv: bool) -> Reply:
+    model = served.model
+    report = read_training_report(context.database, served)
+    ranking = rank_suspects(report, model.classes, limit, offset)
+    cells = _cells(context, served, ranking["row"], every_column=values)
+    ids = cells.get(model.id_column) if model.id_column else None
+    if as_csv:
+        return _csv_reply(served, ranking, cells)
+
+    columns = ranking if ids is None else {"row": ranking["row"], "id": ids} | ranking
+    if values:
+        columns |= {"values": _records(cells)}
+    answer = {
+        "model": served.reference,
+        "estimated_noise": model.summary["estimated_noise"],
+        "id_column": model.id_column,
+        "total": len(report.rows),
+        "suspects": _records(columns),
+    }
+    return Reply(msgspec.json.encode(answer))
+
+
+def _cells(context: Context, served: Served, rows: list[int], *, every_column: bool) -> Columns:
+    if every_column:
+        table = read_training_table(context.database, served)
+        return {name: table.values(name, rows) for name in table.names}
+    if id_column := served.model.id_column:
+        with suppress(ConflictError):  # the ranking outlives the table, and its ids do not
+            return {id_column: read_training_table(context.database, served).values(id_column, rows)}
+    return {}
+
+
+def _records(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _csv_reply(served: Served, ranking: Columns, cells: Columns) -> Reply:
+    """The id follows the row's number, and the other values come last."""
+    names = dict(zip(cells, named_apart(cells, ranking), strict=True))
+    ids = {names[name]: cells[name] for name in cells if name == served.model.id_column}
+    columns = {"row": ranking["row"]} | ids | ranking | {names[name]: cells[name] for name in cells}
+    disposition = f'attachment; filename="{served.name}-{served.version}-suspects.csv"'
+    headers = ("softmargin-model", served.reference), ("content-disposition", disposition)
+    return Reply(write_csv(columns), CSV, headers=headers)

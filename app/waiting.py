@@ -1,0 +1,30 @@
+"""Holding an answer until a job ends."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from app.errors import UnavailableError
+from app.storage import Storage
+from store.database import DatabaseUnavailableError
+from store.jobs import Job, get_job
+
+SHORTEST_PAUSE = 0.015
+LONGEST_PAUSE = 0.2
+PAUSE_SHARE = 0.02  # of the time waited so far, which is the most that polling adds to it
+
+
+async def wait_for_job(
+    storage: Storage, job: Job, seconds: float, client_left: Callable[[], Awaitable[bool]]
+) -> Job:
+    """The job as last seen. It outlives an outage of the database, so the wait does too."""
+    started = time.monotonic()
+    while not job.ended and (waited := time.monotonic() - started) < seconds and not await client_left():
+        await asyncio.sleep(min(max(waited * PAUSE_SHARE, SHORTEST_PAUSE), LONGEST_PAUSE, seconds - waited))
+        with suppress(DatabaseUnavailableError, UnavailableError):
+            job = await storage.call(get_job, job.id)
+    if job.state == "succeeded":
+        with suppress(DatabaseUnavailableError, UnavailableError):
+            await storage.refresh()  # whoever hears of the new version must get it from the next prediction
+    return job

@@ -1,0 +1,117 @@
+"""Prometheus metrics.
+
+Updating a shared metric takes a lock and, with several processes, a write to a mapped file: a tenth of a
+one-row prediction in all. So requests are tallied in plain lists, and passed on a few times a second.
+"""
+
+import os
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from app.serving.cache import ModelCache
+from store.figures import JobFigures
+
+LATENCY_BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10, 60)
+METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE"})
+MOST_MODELS = 1000  # versions with a series of their own, in one process
+OTHER = "other"
+
+
+class Metrics:
+    def __init__(self, cache: ModelCache) -> None:
+        self._cache = cache
+        self._registry = registry = CollectorRegistry()
+        self._requests = Counter(
+            "softmargin_requests", "Requests answered.", ["method", "route", "status"], registry=registry
+        )
+        self._latency = Histogram(
+            "softmargin_request_seconds",
+            "Time from a request's headers to the end of its reply.",
+            ["method", "route"],
+            buckets=LATENCY_BUCKETS,
+            registry=registry,
+        )
+        self._predictions = Counter("softmargin_predictions", "Rows scored.", ["model"], registry=registry)
+        self._loads = Counter("softmargin_model_loads", "Models loaded into a cache.", registry=registry)
+        self._cache_bytes = Gauge(
+            "softmargin_model_cache_bytes",
+            "Size of loaded models.",
+            multiprocess_mode="livesum",
+            registry=registry,
+        )
+        self._durations: defaultdict[tuple[str, str, int], list[float]] = defaultdict(list)
+        self._rows: defaultdict[str, int] = defaultdict(int)
+        self._named_models: set[str] = set()
+        self._loads_passed_on = 0
+
+    def count_request(self, method: str, route: str, status: int, seconds: float) -> None:
+        """`route` is a template, never a path, so that clients cannot invent label values."""
+        self._durations[method if method in METHODS else OTHER, route, status].append(seconds)
+
+    def count_predictions(self, model: str, rows: int) -> None:
+        self._rows[model] += rows
+
+    def flush(self) -> None:
+        for (method, route, status), durations in self._durations.items():
+            self._requests.labels(method, route, status).inc(len(durations))
+            _observe_all(self._latency.labels(method, route), durations)
+        for model, rows in self._rows.items():
+            if len(self._named_models) < MOST_MODELS:
+                self._named_models.add(model)
+            self._predictions.labels(model if model in self._named_models else OTHER).inc(rows)
+        self._durations.clear()
+        self._rows.clear()
+        self._loads.inc(self._cache.loads - self._loads_passed_on)
+        self._loads_passed_on = self._cache.loads
+        self._cache_bytes.set(self._cache.nbytes)
+
+    def render(self, jobs: JobFigures | None) -> bytes:
+        """What all of this replica's processes have passed on. `jobs` is None while the database is down."""
+        shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
+        requests = MultiProcessCollector(None) if shared else self._registry
+        return generate_latest(_Collected([*requests.collect(), *_job_metrics(jobs)]))
+
+
+@dataclass
+class _Collected:
+    metrics: list[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.metrics
+
+
+def _observe_all(histogram: Histogram, durations: list[float]) -> None:
+    """The library observes only one value at a time, so this reaches for its counters."""
+    histogram._sum.inc(sum(durations))
+    counts = [0] * len(histogram._buckets)
+    for seconds in durations:
+        counts[bisect_left(LATENCY_BUCKETS, seconds)] += 1
+    for bucket, count in zip(histogram._buckets, counts, strict=True):
+        bucket.inc(count)
+
+
+def _job_metrics(jobs: JobFigures | None) -> Iterator[Metric]:
+    yield GaugeMetricFamily("softmargin_database_up", "Whether the database answered.", int(jobs is not None))
+    if jobs is None:
+        return
+    yield GaugeMetricFamily("softmargin_queue_depth", "Jobs waiting for a worker.", jobs.states["queued"])
+    yield GaugeMetricFamily(
+        "softmargin_queue_oldest_seconds", "The longest wait now.", jobs.oldest_queued_seconds
+    )
+    yield GaugeMetricFamily("softmargin_workers", "Worker processes that are alive and warm.", jobs.workers)
+    yield CounterMetricFamily("softmargin_job_crashes", "Times a worker died with a job.", jobs.crashes)
+    states = GaugeMetricFamily("softmargin_jobs", "Jobs in each state.", labels=["state"])
+    for state, count in jobs.states.items():
+        states.add_metric([state], count)
+    yield states
+    for name, meaning, times in (
+        ("softmargin_job_wait_seconds", "Time that ended jobs spent queued.", jobs.waits),
+        ("softmargin_job_run_seconds", "Time that ended jobs spent running.", jobs.runs),
+    ):
+        yield HistogramMetricFamily(name, meaning, buckets=times.buckets, sum_value=times.total_seconds)
