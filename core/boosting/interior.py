@@ -14,7 +14,7 @@ from core.arrays import Floats, Floats32
 
 TOLERANCE = 1e-9  # on the duality gap, as a share of the objective
 MOST_ITERATIONS = 100
-FIRST_BARRIER = 30.0  # in units of a typical row's loss
+FIRST_BARRIER = 30.0  # in units of an average row's loss
 TO_BOUNDARY = 0.99
 
 
@@ -63,7 +63,7 @@ class _CentralPath:
         # A start where every product equals the barrier, and every row's constraints hold.
         start = (guess + max(guess.mean(), 1e-3 / count)) / 2
         half = (program.target - start @ self._matrix) / 2
-        barrier = FIRST_BARRIER * np.median(program.prices) * (2 * np.abs(half).mean() + 1e-3)
+        barrier = FIRST_BARRIER * program.prices.mean() * (2 * np.abs(half).mean() + 1e-3)
         softness = barrier / program.prices
         room = softness + np.hypot(half, softness)
         self._primal = np.concatenate([start, room + half, room - half])

@@ -33,11 +33,12 @@ def lp_path(agreement: Floats32, copies: Floats, nus: Sequence[float]) -> list[R
     curvature = np.pad(np.ones((count, count)), (0, 1))
     costs = np.append(np.full(count, -REWARD), -1.0)
     weights = np.full(count, 1 / count)
+    margins = agreement.mean(axis=0, dtype=np.float64)
     path = []
     for nu in nus:
         # The duals sum to 1, so any price above 1 forbids slack as well as a larger one does.
         prices = np.minimum(shares / min(nu, LARGEST_NU), 2.0)
-        rho = _quantile(weights.astype(np.float32) @ agreement, shares, nu)
+        rho = _quantile(margins, shares, nu)
         guess = np.append(REWARD * weights, REWARD * rho + LIFT)
         solution = solve_program(HingeProgram(curvature, costs, matrix, -LIFT, prices), guess)
         weights = without_dust(solution.point[:count])

@@ -31,6 +31,7 @@ def qp_path(agreement: Floats32, copies: Floats, cs: Sequence[float]) -> list[Re
         point = without_dust(solution.point)
         b = point * (c / solved_c)
         objective = b @ b + c * shares @ np.maximum(program.shortfalls(b), 0)
+        rho = solved_c / c / float(point.sum())  # 1 / Σb
         influence = solution.duals / solution.duals.sum()
-        path.append(Reweighting(point / point.sum(), influence, float(objective), rho=float(1 / b.sum())))
+        path.append(Reweighting(point / point.sum(), influence, float(objective), rho))
     return path

@@ -85,17 +85,17 @@ def _solve_merged(
 
 def _solve_roughly(program: HingeProgram, point: Floats, size: int) -> Floats:
     """Quasi-Newton steps with the kink smoothed over the nearest rows, first many and then fewer."""
-    matrix, total = program.matrix, program.prices.sum()
+    matrix, total = np.asarray(program.matrix, np.float32), program.prices.sum()
 
     def loss_and_gradient(x: Floats, width: float) -> tuple[float, Floats]:
-        shortfalls = program.target - x.astype(matrix.dtype) @ matrix
+        shortfalls = program.target - x.astype(np.float32) @ matrix
         slopes = np.clip(shortfalls / (2 * width) + 0.5, 0, 1)
         duals, bend = program.prices * slopes, program.curvature @ x
         loss = x @ (bend / 2 + program.costs) + duals @ (shortfalls + width * (1 - slopes))
-        return loss / total, (bend + program.costs - matrix @ duals.astype(matrix.dtype)) / total
+        return loss / total, (bend + program.costs - matrix @ duals.astype(np.float32)) / total
 
     for count in (min(4 * size, matrix.shape[1] - 1), size):
-        distances = np.abs(program.target - point.astype(matrix.dtype) @ matrix)
+        distances = np.abs(program.target - point.astype(np.float32) @ matrix)
         width = max(float(np.partition(distances, count)[count]), 1e-4)
         point = minimize(
             loss_and_gradient,

@@ -108,7 +108,7 @@ def describe_margins(
 def _grid_around(margins: Floats) -> Floats:
     """Round steps on both sides of zero, fine enough for a soft vote whose margins are all small."""
     reach = REACHES[np.searchsorted(REACHES, np.abs(margins).max())]
-    return np.round(np.arange(-STEPS_A_SIDE, STEPS_A_SIDE + 1) * reach / STEPS_A_SIDE, 6)
+    return np.linspace(-reach, reach, 2 * STEPS_A_SIDE + 1).round(6) + 0.0  # adding zero clears a minus zero
 
 
 def _rows_by_class(labels: Ints, classes: int) -> list[Ints]:

@@ -1,4 +1,4 @@
-"""The four results of Rätsch, Onoda and Müller about AdaBoost's margins, on the loop that the product runs."""
+"""The four results of Rätsch, Onoda and Müller about AdaBoost's margins, on the product's own loop."""
 
 from dataclasses import dataclass
 from functools import cache
