@@ -144,6 +144,8 @@ def _find_job(connection: Connection, job_id: str) -> Job:
 
 
 def _admit(connection: Connection, idempotency: Idempotency | None, max_queued: int) -> Job | None:
+    # Counted first: were a twin request to commit between the two queries, its job must not fill the queue.
+    queued = connection.execute(select(func.count()).where(jobs.c.state == "queued")).scalar_one()
     if idempotency:
         keyed = select(jobs.c.id, jobs.c.fingerprint).where(jobs.c.idempotency_key == idempotency.digest)
         if earlier := connection.execute(keyed).first():
@@ -153,7 +155,7 @@ def _admit(connection: Connection, idempotency: Idempotency | None, max_queued: 
                     "Use a new key for a new request."
                 )
             return _find_job(connection, earlier.id)
-    if connection.execute(select(func.count()).where(jobs.c.state == "queued")).scalar_one() >= max_queued:
+    if queued >= max_queued:
         raise QueueFullError(
             f"The queue is full, with {max_queued} jobs waiting. "
             "Try again later, add workers, or raise SOFTMARGIN_MAX_QUEUED_JOBS."

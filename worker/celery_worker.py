@@ -32,6 +32,7 @@ _POOL_SETTINGS = {
     "broker_connection_retry_on_startup": True,
     "broker_connection_max_retries": None,
 }
+_CANNOT_START = signal.SIGUSR1  # from a process of the pool to the main one
 
 logger = logging.getLogger(__name__)
 _stopping = threading.Event()
@@ -43,6 +44,9 @@ class WorkerApp(Celery):
     Celery's `imports` setting would look in the current folder first.
     """
 
+    def on_init(self) -> None:
+        self.set_default()
+
 
 def new_worker_id() -> str:
     return f"{socket.gethostname()}/{uuid4().hex[:8]}/"
@@ -53,12 +57,13 @@ def run_worker(settings: Settings, worker_id: str) -> NoReturn:
     own = {"softmargin_settings": settings, "softmargin_worker": worker_id}
     prefetch = {"worker_disable_prefetch": not settings.embedded}
     app = WorkerApp(changes=celery_settings(settings) | _POOL_SETTINGS | prefetch | own)
-    app.set_default()
     worker = app.WorkController(
         concurrency=settings.concurrency, without_mingle=True, without_gossip=True, without_heartbeat=True
     )
-    for stop_signal in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop_signal, lambda *_: _stop(worker))
+    for stop_signal, status in {signal.SIGTERM: 0, signal.SIGINT: 0, _CANNOT_START: 1}.items():
+        signal.signal(stop_signal, partial(_stop, settings, worker_id, status))
+    # Celery's tracker removes the pool's semaphores after _stop, as we intend, and would warn that it did.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:semaphore_tracker")
     worker.start()
     raise SystemExit(1)
 
@@ -102,7 +107,7 @@ def _warm_up(**_: Any) -> None:
         _start_process()
     except Exception:  # Celery would log it and carry on, with a process that takes messages and does nothing
         logger.exception("A worker process could not start")
-        os.kill(os.getppid(), signal.SIGTERM)
+        os.kill(os.getppid(), _CANNOT_START)
 
 
 @signals.setup_logging.connect
@@ -120,7 +125,7 @@ def _start_process() -> Callable[[], None]:
     )
 
 
-def _stop(worker: Any) -> None:
+def _stop(settings: Settings, worker_id: str, status: int, *_: object) -> None:
     """Ends the pool and hands its jobs back. A job may have hours to go, and holds nothing worth saving."""
     if _stopping.is_set():
         return
@@ -128,6 +133,6 @@ def _stop(worker: Any) -> None:
     for child in active_children():
         with suppress(ProcessLookupError):
             os.kill(child.pid, signal.SIGKILL)
-    release_and_announce(worker.app.conf.softmargin_settings, worker.app.conf.softmargin_worker)
+    release_and_announce(settings, worker_id)
     logger.info("Worker stopped")
-    os._exit(0)
+    os._exit(status)

@@ -25,7 +25,7 @@ def run_job(process: Process, claim: Claim) -> None:
         try:
             model = _train(process, claim, lease)
         except LeaseLostError:
-            logger.info("Job dropped: it was cancelled, or given to another worker")
+            logger.info("Job dropped", extra={"reason": "it was cancelled, or given to another worker"})
         except Exception as error:  # MemoryError too, which would stop the whole worker if it reached Celery
             _fail(process, claim, error)
         else:
