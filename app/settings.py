@@ -16,10 +16,10 @@ Keys = Annotated[list[str], NoDecode, BeforeValidator(_split_keys)]
 
 
 class ApiSettings(Settings):
-    api_keys: Keys = Field([], repr=False)
-    predict_keys: Keys = Field([], repr=False)
-    cache_bytes: int = Field(2**30, ge=0)  # of loaded models, in each API process
-    helpers: int = Field(2, ge=1)  # processes that read tables, for each API process
+    api_keys: Keys = Field(default=[], repr=False)
+    predict_keys: Keys = Field(default=[], repr=False)
+    cache_bytes: int = Field(default=2**30, ge=0)  # of loaded models, in each API process
+    helpers: int = Field(default=2, ge=1)  # processes that read tables, for each API process
 
     @property
     def has_keys(self) -> bool:

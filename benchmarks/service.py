@@ -67,16 +67,18 @@ def running_service(
     options: Sequence[str] = (),
     cores: set[int] | None = None,
 ) -> Iterator[Service]:
-    """The embedded service. Of the `SOFTMARGIN_` settings it sees only those in `env`."""
+    """The embedded service. It inherits no `SOFTMARGIN_` setting. Its client has the first key."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("SOFTMARGIN_")}
     port = free_port()
+    key = (env or {}).get("SOFTMARGIN_API_KEYS", "").split(",")[0]
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
     with tempfile.TemporaryDirectory() as scratch:
         data_dir = data_dir or Path(scratch)
         program = str(Path(sys.executable).with_name("softmargin"))
         command = [program, "serve", "--port", str(port), "--data-dir", str(data_dir), *options]
         with (
             running_server(command, port, "/health/ready", inherited | dict(env or {}), cores) as server,
-            httpx.Client(base_url=server.url, timeout=660, trust_env=False) as client,
+            httpx.Client(base_url=server.url, headers=headers, timeout=660, trust_env=False) as client,
         ):
             yield Service(server.url, server.pid, server.start_seconds, client, data_dir)
 
@@ -90,17 +92,23 @@ def running_server(
     cores: set[int] | None = None,
 ) -> Iterator[Server]:
     """Any HTTP server, from when `ready_path` answers 200. `cores` confines it and its children."""
-    pinning = ["taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
     url = f"http://127.0.0.1:{port}"
     started = time.perf_counter()
     with tempfile.NamedTemporaryFile(suffix=".log") as log:
-        process = subprocess.Popen([*pinning, *command], env=env, stdout=log, stderr=log, process_group=0)
+        process = subprocess.Popen(
+            [*pinned_to(cores), *command], env=env, stdout=log, stderr=log, process_group=0
+        )
         try:
             if not _becomes_ready(process, url + ready_path):
                 raise RuntimeError(f"{command[0]} did not start:\n{Path(log.name).read_text()}")
             yield Server(url, process.pid, time.perf_counter() - started)
         finally:
             _stop(process)
+
+
+def pinned_to(cores: set[int] | None) -> list[str]:
+    """What to put before a command so that it runs on those cores only."""
+    return ["taskset", "--cpu-list", ",".join(map(str, cores))] if cores else []
 
 
 def free_port() -> int:

@@ -17,6 +17,7 @@ from app.web.replies import BINARY, Reply
 from core.errors import InvalidInputError, MalformedInputError
 from core.limits import Limits
 from core.model.model import Model
+from core.tables.json_rows import nulls_for_non_finite
 
 JSON_LENGTH = "inference-header-content-length"
 
@@ -64,7 +65,8 @@ def infer(served: Served, upload: Upload, framing: Framing, limits: Limits) -> I
     json_length = len(body) if framing.json_length is None else framing.json_length
     if json_length > len(body):
         raise MalformedInputError(f"Inference-Header-Content-Length is past the body's {len(body)} bytes.")
-    request = decode_json(body[:json_length], _REQUEST, limits)
+    text = nulls_for_non_finite(body[:json_length])  # tritonclient writes a bare NaN
+    request = decode_json(text, _REQUEST, limits)
     rows, columns = _rows(request.inputs, memoryview(body)[json_length:], served.model, limits)
     matrix, warnings = served.model.encoder.encode_rows(rows, columns)
     return Inference(_reply(served, request, matrix, warnings), len(rows), by_position=columns is None)
