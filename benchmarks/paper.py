@@ -1,7 +1,8 @@
 """The table of Rätsch, Onoda and Müller, "Soft Margins for AdaBoost" (2001), beside the published figures.
 
 DATA_FOLDER/paper holds NAME.csv for each set, with a header, and labels of ±1 in the last column.
-Every choice is made by cross-validation on the first five training sets, and then kept for all splits.
+Splits are drawn at random, at the paper's sizes. Every choice is made by cross-validation on the first five
+training sets, and then kept for all splits.
 """
 
 import argparse
@@ -11,6 +12,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from itertools import repeat
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +64,8 @@ def main() -> None:
     options = parser.parse_args()
 
     started, results = time.perf_counter(), []
-    with ProcessPoolExecutor(options.processes, initializer=threadpool_limits, initargs=(1,)) as pool:
+    # polars runs threads of its own, which a forked process would lose.
+    with ProcessPoolExecutor(options.processes, get_context("spawn"), use_one_thread) as pool:
         for name in options.sets:
             results.append(run_set(pool, name, options))
             means = ", ".join(
@@ -76,6 +79,10 @@ def main() -> None:
         print_errors(results)
         print_choices(results)
     print(f"{time.perf_counter() - started:.0f} s on {options.processes} processes.")
+
+
+def use_one_thread() -> None:
+    threadpool_limits(1)
 
 
 def run_set(pool: Executor, name: str, options: argparse.Namespace) -> Result:

@@ -14,6 +14,10 @@ from benchmarks.direct import Rows, fit_ensemble
 from core.boosting.lp import lp_path
 from core.boosting.qp import qp_path
 from core.learners.gaussian.rbf import RbfLearner
+from core.limits import Limits
+from core.tables.reading import read_rows
+from core.training.request import TrainRequest
+from core.training.trainer import Trainer
 
 FOLDS = 5
 # Candidates for each method. Of two with the same validation error, the first wins.
@@ -22,7 +26,7 @@ GRIDS: dict[str, list] = {
     "AdaBoost": [0],
     "Reg": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1],
     "LP": [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9],
-    "QP": [1, 3, 10, 30, 100, 1000, 10_000],
+    "QP": [0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10_000],
     "SVM": list(product((0.3, 3, 30, 300), (0.03, 0.1, 0.3, 1, 3))),  # C, and γ times the number of features
 }
 
@@ -95,15 +99,10 @@ def all_errors(trial: Trial, grids: dict[str, list]) -> dict[str, list[float]]:
 
 def auto_and_reg_errors(trial: Trial, grids: dict[str, list]) -> dict[str, list[float]]:
     """`auto` is given the training rows as a table, and nothing else."""
-    from core.limits import Limits
-    from core.tables.reading import read_rows
-    from core.training.request import TrainRequest
-    from core.training.trainer import Trainer
-
     training, test = trial.rows()
     names = [f"x{column}" for column in range(training.matrix.shape[1])]
     table = read_rows(np.column_stack([training.matrix, training.signs]).tolist(), [*names, "y"], Limits())
-    model = Trainer(table, TrainRequest(target="y", seed=trial.split), Limits()).train(lambda *_: None).model
+    model = Trainer(table, TrainRequest(target="y", seed=trial.split), Limits()).train().model
     matrix, _ = model.encoder.encode_rows(test.matrix.tolist(), names)
     return {
         "auto": [test.error(np.array(model.classes)[model.predict(matrix).labels])],

@@ -14,7 +14,9 @@ from core.learners.base import Sample
 from core.learners.gaussian.machines import Machines
 from core.learners.gaussian.space import Space
 
-MOST_ROWS = 2000  # for one machine, whose training time grows faster than their square
+# Training time grows with the square of the rows, and many small machines vote as well as a few large ones.
+LARGEST_DRAW = 500
+MOST_ROWS = 2000  # where all rows are asked for
 MOST_ITERATIONS = 100_000
 LARGEST_GAMMA = 1e30
 
@@ -46,7 +48,9 @@ class SvmLearner:
         self._svm_c = svm_c
         self._sigma = sigma
         self._is_sign = output == "sign"
-        self._size = max(2, round(min(sample.copies.sum() * (sample_fraction or 1), MOST_ROWS)))
+        total = sample.copies.sum()
+        size = min(total * sample_fraction, LARGEST_DRAW) if sample_fraction else min(total, MOST_ROWS)
+        self._size = max(2, round(size))
         self.is_random = sample_fraction is not None or len(sample.copies) > MOST_ROWS
 
     def fit(self, signs: Floats32, weights: Floats, random: np.random.Generator) -> tuple[Machine, Floats32]:

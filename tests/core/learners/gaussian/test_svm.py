@@ -57,9 +57,9 @@ def test_the_variable_width_follows_the_draw():
     assert narrow.gamma > 1.5 * wide.gamma
 
 
-@pytest.mark.parametrize("sample_fraction", [1.0, None])
-def test_a_large_table_is_drawn_from(monkeypatch, sample_fraction):
-    monkeypatch.setattr(svm, "MOST_ROWS", 30)
+@pytest.mark.parametrize(("sample_fraction", "cap"), [(1.0, "LARGEST_DRAW"), (None, "MOST_ROWS")])
+def test_a_large_table_is_drawn_from(monkeypatch, sample_fraction, cap):
+    monkeypatch.setattr(svm, cap, 30)
     machine, _ = fit(
         sigma=0.01, sample_fraction=sample_fraction
     )  # so narrow that every row is a support vector
