@@ -2,8 +2,7 @@
 
 import json
 import zlib
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from app.helpers import Context
 from app.inference.tensors import TEXT_TYPE, Tensor, read_values, write_tensor
 from app.intake.json_body import decode_json
-from app.intake.upload import Upload, check_size
+from app.intake.upload import SMALL_BYTES, Headers, Upload, too_large
 from app.serving.served import Served
 from app.web.replies import BINARY, Reply
 from core.errors import InvalidInputError, MalformedInputError
@@ -42,16 +41,26 @@ class InferenceRequest(msgspec.Struct):
     parameters: RequestParameters | None = None
 
 
-@dataclass(frozen=True)
-class Framing:
+class Framing(msgspec.Struct):
     """What the headers say of the body. Clients give no Content-Type, or a wrong one."""
 
     json_length: int | None
     compressed: bool
 
+    @classmethod
+    def of(cls, headers: Headers) -> Self:
+        length = headers.get(JSON_LENGTH.encode())
+        if length is not None and not (length.isdigit() and len(length) < 20):
+            raise MalformedInputError("Inference-Header-Content-Length must be a number of bytes.")
+        compressed = headers.get(b"content-encoding", b"identity") != b"identity"
+        return cls(None if length is None else int(length), compressed)
 
-@dataclass(frozen=True)
-class Inference:
+    def is_large(self, body: bytes) -> bool:
+        """Whether it is too much to decode in the API process, given that binary data is dense."""
+        return self.json_length is not None and len(body) > SMALL_BYTES // 4
+
+
+class Inference(msgspec.Struct):
     reply: Reply
     rows: int
     by_position: bool  # the input was one bare tensor, so its columns were taken in the model's order
@@ -88,7 +97,8 @@ def _inflated(body: bytes, limits: Limits) -> bytes:
     try:
         for start in range(0, len(body), 4096):
             size += len(stream.decompress(body[start : start + 4096]))
-            check_size(size, limits.bytes)
+            if size > limits.bytes:
+                raise too_large(limits.bytes)
         return zlib.decompress(body, either_wrapper)
     except zlib.error as error:
         raise MalformedInputError(

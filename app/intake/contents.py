@@ -59,7 +59,10 @@ def is_json_request(upload: Upload) -> bool:
 
     The content counts as well as the Content-Type, because `curl -d` calls everything a form.
     """
-    content_type, head = upload.content_type.lower(), beginning(upload.body)
+    body = upload.body
+    if upload.content_type == JSON_TYPE and type(body) is bytes and body[:1] == b"{" and b"\n" not in body:
+        return True  # as most clients write it
+    content_type, head = upload.content_type.lower(), beginning(body)
     if content_type.startswith(FILE_TYPES):
         return False
     if OBJECT.match(head):

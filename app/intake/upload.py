@@ -35,9 +35,9 @@ class Upload(msgspec.Struct, gc=False):
 
 
 async def receive_upload(headers: Headers, query: bytes, receive: Receive, max_bytes: int) -> Upload:
-    check_size(int(headers.get(b"content-length", 0)), max_bytes)
-    block, more = await _receive_block(receive)
-    check_size(len(block), max_bytes)
+    if int(headers.get(b"content-length", 0)) > max_bytes:
+        raise too_large(max_bytes)
+    block, more = await _receive_block(receive, 0, max_bytes)
     body = await _spool(block, receive, max_bytes) if more else block
     return Upload(body, headers.get(b"content-type", b""), query)
 
@@ -50,15 +50,14 @@ def beginning(body: bytes | Path) -> bytes:
         return file.read(SMALL_BYTES)
 
 
-def check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise TooLargeError(
-            f"The request's body is larger than the limit of {max_bytes:,} bytes. "
-            "Send less, or raise SOFTMARGIN_LIMITS_BYTES."
-        )
+def too_large(max_bytes: int) -> TooLargeError:
+    return TooLargeError(
+        f"The request's body is past the limit of {max_bytes:,} bytes. "
+        "Send less, or raise SOFTMARGIN_LIMITS_BYTES."
+    )
 
 
-async def _receive_block(receive: Receive) -> tuple[bytes, bool]:
+async def _receive_block(receive: Receive, received: int, max_bytes: int) -> tuple[bytes, bool]:
     """About SMALL_BYTES of the body, and whether more is to come."""
     chunks, size, more = [], 0, True
     while more and size <= SMALL_BYTES:
@@ -68,6 +67,8 @@ async def _receive_block(receive: Receive) -> tuple[bytes, bool]:
         chunk, more = message.get("body", b""), message.get("more_body", False)
         chunks.append(chunk)
         size += len(chunk)
+        if received + size > max_bytes:
+            raise too_large(max_bytes)
     return b"".join(chunks), more
 
 
@@ -76,8 +77,7 @@ async def _spool(block: bytes, receive: Receive, max_bytes: int) -> Path:
         try:
             size, more = await asyncio.to_thread(file.write, block), True
             while more:
-                block, more = await _receive_block(receive)
-                check_size(size + len(block), max_bytes)
+                block, more = await _receive_block(receive, size, max_bytes)
                 size += await asyncio.to_thread(file.write, block)
         except BaseException:
             Path(file.name).unlink()

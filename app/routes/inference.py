@@ -4,8 +4,9 @@ from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Depends, Header, Path, Response
+from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
+from starlette.types import Receive
 
 from app.inference.protocol import (
     JSON_LENGTH,
@@ -16,18 +17,19 @@ from app.inference.protocol import (
     output_types,
 )
 from app.inference.tensors import TEXT_TYPE
+from app.intake.upload import Headers, receive_upload
 from app.routes import examples
 from app.routes.bodies import FILE, json_body
-from app.routes.common import Name, Uploaded, respond
-from app.service import TheService
-from app.serving.references import parse_reference
-from app.web.replies import BINARY
+from app.routes.common import Name, respond
+from app.service import Service, TheService
+from app.serving.references import is_numbered
+from app.web.replies import BINARY, Reply
 from store.database import Database
 
 router = APIRouter(tags=["Open Inference Protocol"])
 
-# A larger body goes to a helper. Binary tensors are dense, so this is less than for /predict.
-INLINE_BYTES = 2**18
+INFER_ROUTE = "/v2/models/{name}/infer"
+VERSION_INFER_ROUTE = "/v2/models/{name}/versions/{version}/infer"
 
 
 class TensorMetadata(BaseModel):
@@ -72,20 +74,9 @@ Version = Annotated[str, Path(description="A number or an alias.", examples=["1"
 INFER: dict[str, Any] = {
     "response_model": InferenceReply,
     "responses": {200: {"content": {BINARY: FILE}}},
-    "openapi_extra": json_body(msgspec.json.schema(InferenceRequest), examples.INFERENCE),
+    "openapi_extra": json_body(msgspec.json.schema(InferenceRequest), examples.INFERENCE)
+    | {"parameters": [{"name": JSON_LENGTH, "in": "header", "schema": {"type": "integer", "minimum": 0}}]},
 }
-
-
-async def _framing(
-    json_length: Annotated[
-        int | None, Header(alias=JSON_LENGTH, ge=0, description="With binary data.")
-    ] = None,
-    content_encoding: Annotated[str, Header(include_in_schema=False)] = "identity",
-) -> Framing:
-    return Framing(json_length, compressed=content_encoding != "identity")
-
-
-Framed = Annotated[Framing, Depends(_framing)]
 
 
 @router.get("/v2")
@@ -143,25 +134,30 @@ async def version_ready(name: Name, version: Version, service: TheService) -> Mo
     return await model_ready(f"{name}@{version}", service)
 
 
-@router.post("/v2/models/{name}/infer", **INFER)
-async def model_infer(name: Name, upload: Uploaded, framing: Framed, service: TheService) -> Response:
+@router.post(INFER_ROUTE, **INFER)
+async def model_infer(name: Name, request: Request, service: TheService) -> Response:
     """Takes one `[n, d]` tensor of any name, or one named input for each feature."""
-    served = await service.cache.get(name)
-    size = len(upload.body) if isinstance(upload.body, bytes) and not framing.compressed else None
-    if size is None or size > INLINE_BYTES:
-        inference = await service.helpers.run(infer_in_helper, served, upload, framing)
-    elif size <= served.quick_rows * len(served.model.encoder.names):  # a cell takes a byte at least
-        inference = infer(served, upload, framing, service.settings.limits)
-    else:
-        inference = await asyncio.to_thread(infer, served, upload, framing, service.settings.limits)
-    if inference.by_position and not isinstance(parse_reference(name)[1], int):
+    # As with /predict, the gateway makes this same call before the router is reached.
+    return respond(await answer_inference(service, name, dict(request.scope["headers"]), request.receive))
+
+
+@router.post(VERSION_INFER_ROUTE, **INFER)
+async def version_infer(name: Name, version: Version, request: Request, service: TheService) -> Response:
+    return await model_infer(f"{name}@{version}", request, service)
+
+
+async def answer_inference(service: Service, reference: str, headers: Headers, receive: Receive) -> Reply:
+    limits, framing = service.settings.limits, Framing.of(headers)
+    served = await service.cache.get(reference)
+    with await receive_upload(headers, b"", receive, limits.bytes) as upload:
+        body = upload.body
+        if framing.compressed or not isinstance(body, bytes) or framing.is_large(body):
+            inference = await service.helpers.run(infer_in_helper, served, upload, framing)
+        elif len(body) <= served.quick_rows * len(served.model.encoder.names):  # a cell takes a byte at least
+            inference = infer(served, upload, framing, limits)
+        else:
+            inference = await asyncio.to_thread(infer, served, upload, framing, limits)
+    if inference.by_position and not is_numbered(reference):
         await service.feature_orders.check_shared(served.name, served.version)
     service.metrics.count_predictions(served.reference, inference.rows)
-    return respond(inference.reply)
-
-
-@router.post("/v2/models/{name}/versions/{version}/infer", **INFER)
-async def version_infer(
-    name: Name, version: Version, upload: Uploaded, framing: Framed, service: TheService
-) -> Response:
-    return await model_infer(f"{name}@{version}", upload, framing, service)
+    return inference.reply

@@ -13,7 +13,7 @@ from app.intake.contents import NO_TABLE, Contents, is_json_request, unpack
 from app.intake.fields import refuse_unknown, validate
 from app.intake.json_body import decode_json
 from app.intake.upload import SMALL_BYTES, Upload, beginning
-from app.serving.references import parse_reference
+from app.serving.references import is_numbered
 from app.serving.served import Served
 from app.web.replies import CSV, Reply, named_apart
 from core.arrays import Matrix
@@ -32,6 +32,9 @@ class PredictRequest(msgspec.Struct, forbid_unknown_fields=True, gc=False):
 
 
 ARRAYS = re.compile(rb"\s*\[\s*\[")
+ROWS_START = re.compile(rb'\{\s*"model":\s*"([\w.@-]+)",\s*"rows":')
+ROWS_END = re.compile(rb"[\]}]\s*\]\s*\}\s*\Z")
+BATCH_BYTES = 2**13
 LONGEST_HEADER = 2000
 
 _REQUEST = Decoder(PredictRequest)
@@ -42,26 +45,30 @@ _encode_json = msgspec.json.Encoder().encode
 
 def small_json_request(upload: Upload, limits: Limits) -> PredictRequest | None:
     """The request, if the API process can read it without holding up others."""
-    if not isinstance(upload.body, bytes) or not is_json_request(upload):
+    body = upload.body
+    if not isinstance(body, bytes) or not is_json_request(upload):
         return None
     if upload.query:
         request, _ = _read_request(unpack(upload, limits))
+    elif len(body) > BATCH_BYTES and (start := ROWS_START.match(body)) and ROWS_END.search(body[-16:]):
+        # Scanning for the end of the rows is a sixth of a batch's time, and in the usual request it is known.
+        request = PredictRequest(start[1].decode(), msgspec.Raw(body[start.end() : body.rindex(b"}")]))
     else:
-        request = decode_json(upload.body, _REQUEST, limits)
+        request = decode_json(body, _REQUEST, limits)
     return request if request.rows else None
 
 
 def decode_rows(request: PredictRequest, served: Served, limits: Limits) -> list[Any]:
-    width = len(request.columns or served.model.encoder.names)
+    names, subject = served.model.encoder.names, "The field 'rows'"
+    width = len(request.columns or names)
     if len(request.rows) > SMALL_BYTES:  # count them before they cost memory
-        limits.check_shape(len(decode_json(request.rows, _UNDECODED_ROWS, limits, "The field 'rows'")), width)
-    if ARRAYS.match(request.rows):
+        limits.check_shape(len(decode_json(request.rows, _UNDECODED_ROWS, limits, subject)), width)
+    as_arrays = ARRAYS.match(request.rows) is not None
+    if as_arrays and request.model != served.reference:
         _check_order_is_known(request, served)
-        rows = None
-    else:
-        rows = served.decode_named_rows(request.rows)
+    rows = served.decode_exact_rows(request.rows, as_arrays) if request.columns in (None, names) else None
     if rows is None:
-        rows = decode_json(request.rows, _ROWS, limits, "The field 'rows'")
+        rows = decode_json(request.rows, _ROWS, limits, subject)
     limits.check_shape(len(rows), width)
     return rows
 
@@ -123,9 +130,7 @@ def _read_request(contents: Contents) -> tuple[PredictRequest, ReadOptions]:
 
 
 def _check_order_is_known(request: PredictRequest, served: Served) -> None:
-    if request.columns is not None or request.model == served.reference:
-        return
-    if not isinstance(parse_reference(request.model)[1], int):
+    if request.columns is None and not is_numbered(request.model):
         raise InvalidInputError(
             "Arrays without `columns` need a numbered version, because retraining can change the order of "
             f"the features. Send `columns`, or ask for {served.reference}."

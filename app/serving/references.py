@@ -25,6 +25,10 @@ def parse_reference(text: str) -> tuple[str, int | str | None]:
     return name, int(version) if version else alias
 
 
+def is_numbered(reference: str) -> bool:
+    return isinstance(parse_reference(reference)[1], int)
+
+
 def check_name(name: str) -> str:
     if not re.fullmatch(NAME, name):
         raise InvalidInputError(f"{name[:70]!r} cannot be a model's name, which is {NAME_RULE}.")

@@ -8,7 +8,7 @@ import msgspec
 from core.model.file import load_model
 
 INLINE_ROWS = 5000  # more go to a helper, since making Python objects of them holds the GIL
-INLINE_MICROSECONDS = 2000  # scoring that takes longer goes to a thread, where the kernels release the GIL
+INLINE_MICROSECONDS = 4000  # scoring that takes longer goes to a thread, where the kernels release the GIL
 
 
 class Served:
@@ -18,18 +18,26 @@ class Served:
         self.model = load_model(file)
         self.nbytes = len(file) + self.model.nbytes
         self.quick_rows = int(INLINE_MICROSECONDS / max(self.model.scorer.cost(), 0.1))
-        self._named_rows = msgspec.json.Decoder(list[self.model.encoder.row_type])  # type: ignore[name-defined]
 
-    def decode_named_rows(self, rows: msgspec.Raw) -> list[Any] | None:
-        """The quick way, for objects that spell every feature exactly. None for any others."""
+        encoder = self.model.encoder
+        cells = [f"cell_{position}" for position in range(len(encoder.names))]
+        array = msgspec.defstruct("Row", cells, array_like=True, forbid_unknown_fields=True, gc=False)
+        self._array_rows, self._named_rows = _list_decoder(array), _list_decoder(encoder.row_type)
+
+    def decode_exact_rows(self, rows: msgspec.Raw, as_arrays: bool) -> list[Any] | None:
+        """The quick way, for rows that follow the features exactly. None for any others."""
         try:
-            return self._named_rows.decode(rows)
+            return (self._array_rows if as_arrays else self._named_rows).decode(rows)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A model travels to a helper as its file, so not even a large batch needs the database.
         return _load_in_helper, (self.name, self.version, self.file)
+
+
+def _list_decoder(row_type: Any) -> msgspec.json.Decoder[list[Any]]:
+    return msgspec.json.Decoder(list[row_type])
 
 
 @lru_cache(maxsize=2)

@@ -43,7 +43,7 @@ class Access:
             _refuse_web_pages(headers)
             return
         held = self._right_held(headers.get(b"authorization", b""))
-        if held >= right_needed(method, path):
+        if held is Right.FULL or held >= right_needed(method, path):
             return
         if held:
             raise ForbiddenError("This key may only predict. Use a key from SOFTMARGIN_API_KEYS.")

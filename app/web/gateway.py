@@ -1,6 +1,6 @@
 """The outermost ASGI application: request ids, access, errors, metrics and the request log.
 
-`POST /predict` is answered from here, because the router alone would cost as much as the prediction.
+Predictions are answered from here, because the router alone would cost more than they do.
 """
 
 import itertools
@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from starlette.types import Message, Receive, Scope, Send
 
 from app.intake.upload import Headers
+from app.routes.inference import INFER_ROUTE, VERSION_INFER_ROUTE, answer_inference
 from app.routes.predict import answer_prediction
 from app.service import Service
 from app.web.access import Access
@@ -20,9 +21,10 @@ from app.web.problems import problem_reply
 from core.errors import SoftmarginError
 from worker.logs import log_context
 
+INFERENCE_PATH = re.compile(r"/v2/models/([^/]+)(?:/versions/([^/]+))?/infer")
 OFFERED_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 # Their successes are many and all alike, and a line would cost more than the request. Metrics count them.
-QUIET_ROUTES = re.compile(r"/predict|/metrics|.*/(infer|live|ready)")
+QUIET_ROUTES = ("/predict", "/infer", "/metrics", "/live", "/ready")
 NO_ROUTE = "none"
 
 logger = logging.getLogger("softmargin.requests")
@@ -45,12 +47,18 @@ class Gateway:
         started = perf_counter()
         method, path, headers = scope["method"], scope["path"], dict(scope["headers"])
         request_id = self._request_id(headers)
-        direct = path == "/predict" and method == "POST"
-        failure = reply = None
+        route = failure = reply = None
         try:
             self._access.check(method, path, headers)
-            if direct:
+            if method == "POST" and path == "/predict":
+                route = path
                 reply = await answer_prediction(self.service, headers, scope["query_string"], receive)
+            elif method == "POST" and (inference := INFERENCE_PATH.fullmatch(path)):
+                name, version = inference.groups()
+                route, reference = (
+                    (VERSION_INFER_ROUTE, f"{name}@{version}") if version else (INFER_ROUTE, name)
+                )
+                reply = await answer_inference(self.service, reference, headers, receive)
             else:
                 status = await self._route(scope, receive, send, request_id)
         except Exception as error:
@@ -69,9 +77,9 @@ class Gateway:
             await send({"type": "http.response.body", "body": reply.body})
 
         seconds = perf_counter() - started
-        route = path if direct else getattr(scope.get("route"), "path", NO_ROUTE)
+        route = route or getattr(scope.get("route"), "path", NO_ROUTE)
         self.service.metrics.count_request(method, route, status, seconds)
-        if status != 200 or self._log_everything or not (direct or QUIET_ROUTES.fullmatch(route)):
+        if status != 200 or self._log_everything or not route.endswith(QUIET_ROUTES):
             _log(scope, request_id, status, seconds, failure)
 
     def _request_id(self, headers: Headers) -> bytes:
