@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
+from app.dashboard.files import add_dashboard
 from app.routes import datasets, inference, jobs, models, operations, predict, reports
 from app.service import Service
 from app.settings import ApiSettings
@@ -41,6 +42,7 @@ def create_app(settings: ApiSettings | None = None) -> Gateway:
     router.state.service = service
     for resource in (jobs, predict, models, reports, datasets, operations, inference):
         router.include_router(resource.router)
+    add_dashboard(router)
     add_errors_and_keys(router.openapi())  # FastAPI keeps this document, unless a route is added later
     return Gateway(router, service)
 

@@ -35,7 +35,7 @@ class Service:
         self.helpers = Helpers(settings)
         self.cache = ModelCache(self.storage, settings.cache_bytes)
         self.feature_orders = FeatureOrders(self.storage)
-        self.metrics = Metrics(self.cache)
+        self.metrics = Metrics()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -48,7 +48,7 @@ class Service:
             await asyncio.gather(self.helpers.start(), asyncio.to_thread(warm_scoring))
             sys.setswitchinterval(SWITCH_SECONDS)
             gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
-            chores = [asyncio.create_task(chore) for chore in (self.storage.follow(), self._flush_metrics())]
+            chores = [asyncio.create_task(chore) for chore in (self.storage.follow(), self._keep_flushing())]
             try:
                 yield
             finally:
@@ -77,10 +77,13 @@ class Service:
             self.storage.call(count_workers), asyncio.to_thread(self.broker.reachable)
         )
 
-    async def _flush_metrics(self) -> None:
+    def flush_metrics(self) -> None:
+        self.metrics.flush(cache_bytes=self.cache.nbytes, loads=self.cache.loads)
+
+    async def _keep_flushing(self) -> None:
         while True:
             await asyncio.sleep(FLUSH_SECONDS)
-            self.metrics.flush()
+            self.flush_metrics()
 
 
 async def _service_of(request: Request) -> Service:

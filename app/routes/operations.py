@@ -46,7 +46,7 @@ async def metrics(service: TheService) -> Response:
         jobs = await service.storage.call(read_job_figures)
     except (DatabaseUnavailableError, UnavailableError):
         jobs = None
-    service.metrics.flush()
+    service.flush_metrics()
     return Response(
         await asyncio.to_thread(service.metrics.render, jobs), media_type=CONTENT_TYPE_PLAIN_0_0_4
     )

@@ -25,9 +25,6 @@ class ModelCache:
         self.nbytes = 0
         self.loads = 0
 
-    def __len__(self) -> int:
-        return len(self._loaded)
-
     async def get(self, reference: str) -> Served:
         """For a loaded model this is two dictionary lookups, and never suspends."""
         if self._entries is not self._catalog.entries:

@@ -14,7 +14,6 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 
-from app.serving.cache import ModelCache
 from store.figures import JobFigures
 
 LATENCY_BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10, 60)
@@ -24,8 +23,7 @@ OTHER = "other"
 
 
 class Metrics:
-    def __init__(self, cache: ModelCache) -> None:
-        self._cache = cache
+    def __init__(self) -> None:
         self._registry = registry = CollectorRegistry()
         self._requests = Counter(
             "softmargin_requests", "Requests answered.", ["method", "route", "status"], registry=registry
@@ -57,7 +55,8 @@ class Metrics:
     def count_predictions(self, model: str, rows: int) -> None:
         self._rows[model] += rows
 
-    def flush(self) -> None:
+    def flush(self, *, cache_bytes: int, loads: int) -> None:
+        """`loads` counts from the start of the process."""
         for (method, route, status), durations in self._durations.items():
             self._requests.labels(method, route, status).inc(len(durations))
             _observe_all(self._latency.labels(method, route), durations)
@@ -67,9 +66,9 @@ class Metrics:
             self._predictions.labels(model if model in self._named_models else OTHER).inc(rows)
         self._durations.clear()
         self._rows.clear()
-        self._loads.inc(self._cache.loads - self._loads_passed_on)
-        self._loads_passed_on = self._cache.loads
-        self._cache_bytes.set(self._cache.nbytes)
+        self._loads.inc(loads - self._loads_passed_on)
+        self._loads_passed_on = loads
+        self._cache_bytes.set(cache_bytes)
 
     def render(self, jobs: JobFigures | None) -> bytes:
         """What all of this replica's processes have passed on. `jobs` is None while the database is down."""
