@@ -6,6 +6,7 @@ from core.learners.base import Hypotheses
 from core.learners.gaussian.machines import Machines
 from core.learners.gaussian.nets import Nets
 from core.learners.gaussian.space import Space
+from core.learners.least_squares.predictor import Bumps, Lens
 from core.learners.trees.binning import Bins
 from core.learners.trees.predictor import Trees
 from core.model.link import Link
@@ -33,7 +34,7 @@ def warm_training() -> None:
     for algorithm, learner, params in (
         ("adaboost_reg", "tree", {"c": 0.1, "p": [2, 1]}),
         ("adaboost", "rbf", {"centers": 2}),
-        ("adaboost", "svm", {}),
+        ("auto", "svm", {}),
     ):
         fields = {"algorithm": algorithm, "learner": learner, "params": {"rounds": 2, **params}}
         Trainer(table, TrainRequest.model_validate({"target": "y", "folds": 2, **fields}), Limits()).train()
@@ -47,8 +48,10 @@ def _one_of_each_kind() -> list[Hypotheses]:
     zero = np.zeros(1, np.int32)
     space = Space(zero, zero, np.zeros(1), np.zeros(1))
     bins = Bins(singles(1, 64), np.zeros(0, np.uint8), zero)
+    lens = Lens(singles(1), singles(1), singles(1), singles(0, 1))
     starts, indices = np.zeros(2, np.int64), np.zeros(0, np.uint32)
     return [
+        Bumps(space, False, lens, singles(1, 1), singles(1, 1), singles(1)),
         Trees(bins, np.zeros((0, 4), np.int32), starts.astype(np.int32), singles(1)),
         Nets(space, False, singles(1, 1, 1), singles(1, 1), singles(1, 1)),
         Machines(space, False, singles(1, 1), starts, indices, singles(0), singles(1), singles(1)),

@@ -14,9 +14,10 @@ from core.arrays import Floats, Ints, Matrix
 from core.learners.base import Hypotheses, require, take_array
 from core.learners.gaussian.machines import Machines
 from core.learners.gaussian.nets import Nets
+from core.learners.least_squares.predictor import Bumps
 from core.learners.trees.predictor import Trees
 
-_KINDS: dict[str, type[Hypotheses]] = {kind.kind: kind for kind in (Trees, Nets, Machines)}
+_KINDS: dict[str, type[Hypotheses]] = {kind.kind: kind for kind in (Trees, Nets, Machines, Bumps)}
 _MOST_ROUNDS = 1_000_000
 
 

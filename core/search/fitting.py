@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Floats32, Ints
 from core.boosting.boosters import ExponentialBooster
 from core.boosting.loop import Run, boost
 from core.boosting.lp import lp_path
@@ -17,10 +17,11 @@ from core.boosting.qp import qp_path
 from core.learners.base import Learner, Sample
 from core.learners.gaussian.rbf import RbfLearner
 from core.learners.gaussian.svm import SvmLearner
+from core.learners.least_squares.learner import LeastSquaresLearner
 from core.learners.trees.learner import BinnedSample, TreeLearner
 from core.model.member import Member, arrays_under, vote_columns
 from core.model.summary import Ending, Recipe
-from core.search.parameters import OF_LEARNER, REWEIGHTED_BY
+from core.search.parameters import LEAST_SQUARES, OF_LEARNER, REWEIGHTED_BY
 from core.threads import Threads, row_blocks
 
 _PATHS = {"lp_reg": lp_path, "qp_reg": qp_path}
@@ -66,12 +67,30 @@ class Fitter:
     seconds: float | None = None
 
     def fit(self, recipes: Sequence[Recipe]) -> list[Fitted]:
-        """The recipes differ at most in how they re-weight one run."""
+        """The recipes share their work: one boosting run to re-weight, or one pilot fit."""
+        if recipes[0].algorithm == LEAST_SQUARES:
+            return self._fit_least_squares(recipes)
         learner = self._learner(recipes[0])
         columns = self.threads.map(
             lambda column: self._boost(recipes, learner, column), range(vote_columns(self.sample.classes))
         )
         return [_assemble(learner, columns, variant) for variant in range(len(recipes))]
+
+    def _fit_least_squares(self, recipes: Sequence[Recipe]) -> list[Fitted]:
+        columns = np.arange(vote_columns(self.sample.classes), dtype=np.int32)
+        signs = np.column_stack([self._signs(column) for column in columns])
+        learner = LeastSquaresLearner(self.sample, signs, np.random.default_rng(self.seed))
+        fits = []
+        for recipe in recipes:
+            params: dict[str, Any] = recipe.params
+            member = Member(learner.fit(**params), np.ones(len(columns)), columns, np.ones_like(columns))
+            fits.append(Fitted(member, self.sample.copies / self.sample.copies.sum(), np.zeros(1), "rounds"))
+            self.tick()
+        return fits
+
+    def _signs(self, column: int) -> Floats32:
+        own = self.sample.labels == (1 if self.sample.classes == 2 else column)
+        return np.where(own, np.float32(1), np.float32(-1))
 
     def _learner(self, recipe: Recipe) -> Learner[Any]:
         params: dict[str, Any] = {name: recipe.params[name] for name in OF_LEARNER[recipe.learner]}
@@ -93,7 +112,7 @@ class Fitter:
             self.tick()
             return time.monotonic() < deadline
 
-        signs = np.where(sample.labels == (1 if columns == 1 else column), np.float32(1), np.float32(-1))
+        signs = self._signs(column)
         names = () if algorithm in REWEIGHTED_BY else ("phi", "c", "p", "learning_rate")
         booster = ExponentialBooster(
             signs, sample.copies, self.threads, **{n: params[n] for n in names if n in params}

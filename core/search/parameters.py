@@ -39,7 +39,7 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
     },
     "lp_reg": _ROUNDS | {"nu": Parameter(_SHARE, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])},
     "qp_reg": _ROUNDS
-    | {"c": Parameter(_number(gt=0, le=1e6), [1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 1e4])},
+    | {"c": Parameter(_number(gt=0, le=1e6), [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1e3, 1e4])},
 }
 OF_LEARNER: dict[str, dict[str, Parameter]] = {
     "tree": {
@@ -70,6 +70,7 @@ OF_LEARNER: dict[str, dict[str, Parameter]] = {
 
 # These algorithms re-weight a plain AdaBoost run, so one run serves every value of this parameter.
 REWEIGHTED_BY = {"lp_reg": "nu", "qp_reg": "c"}
+LEAST_SQUARES = "least_squares"  # a single fit in place of boosting, which only `auto` uses
 
 
 def parameters_of(algorithm: str, learner: str) -> dict[str, Parameter]:

@@ -9,9 +9,11 @@ from core.arrays import Floats, Floats32, Ints
 from core.learners.base import Sample
 from core.model.summary import Recipe
 from core.reports.metrics import log_losses
-from core.search.parameters import REWEIGHTED_BY
-from core.search.stacking import Blend, stack, thin_out
+from core.search.parameters import LEAST_SQUARES, REWEIGHTED_BY
+from core.search.stacking import Stack
 from core.search.tasks import Outcome, Task
+
+_MOST_CELLS = 100_000  # rows × classes for a link; more would hardly move so few parameters
 
 
 @dataclass(frozen=True)
@@ -45,15 +47,16 @@ class Search:
         self.trials += trials
         return trials
 
-    def stack(
-        self, candidates: Sequence[Floats32], without: int | None, prices: Floats | float = 0.0
-    ) -> Blend:
-        """The blend and link of these votes, fitted on all folds or all but one."""
-        sample = self.sample
-        rows, weights = thin_out(
-            sample.labels, sample.copies, np.flatnonzero(self.folds != without), sample.classes
-        )
-        return stack(np.array([votes[rows] for votes in candidates]), sample.labels[rows], weights, prices)
+    def stack(self, candidates: Sequence[Floats32], without: int | None = None) -> Stack:
+        """These votes on all folds, or all but one. A large class is thinned, and its weights make up for it."""
+        labels, classes = self.sample.labels, self.sample.classes
+        quota = max(_MOST_CELLS // classes**2, 100)
+        rows = np.flatnonzero(self.folds != without)
+        own_labels = labels[rows]
+        strides = np.maximum(np.bincount(own_labels, minlength=classes) // quota, 1)
+        rows = np.concatenate([rows[own_labels == k][:: strides[k]] for k in range(classes)])
+        weights = self.sample.copies[rows] * strides[labels[rows]]
+        return Stack(np.array([votes[rows] for votes in candidates]), labels[rows], weights)
 
     def _judge(self, recipe: Recipe, variant: int, outcomes: list[Outcome]) -> Trial:
         labels, weights = self.sample.labels, self.sample.copies / self.sample.copies.sum()
@@ -63,7 +66,7 @@ class Search:
         if cuts := [int(outcome["cut_at"][0]) for outcome in outcomes if outcome["cut_at"][0]]:
             # The final fit must stop where these did, or the link would not suit its votes.
             recipe = recipe.model_copy(update={"params": recipe.params | {"rounds": sum(cuts) // len(cuts)}})
-        predicted, probabilities = self.stack([votes], None).link.apply(votes.astype(np.float64))
+        predicted, probabilities = self.stack([votes]).fit().link.apply(votes.astype(np.float64))
         fold_losses = np.bincount(self.folds, weights * log_losses(probabilities, labels))
         cost = float(np.mean([outcome["costs"][variant] for outcome in outcomes]))
         return Trial(
@@ -74,6 +77,7 @@ class Search:
 def _sharing_a_run(recipes: Sequence[Recipe]) -> list[list[Recipe]]:
     groups: dict[object, list[Recipe]] = {}
     for recipe in recipes:
-        run = tuple(item for item in recipe.params.items() if item[0] != REWEIGHTED_BY.get(recipe.algorithm))
+        varies = recipe.params if recipe.algorithm == LEAST_SQUARES else [REWEIGHTED_BY.get(recipe.algorithm)]
+        run = tuple(item for item in recipe.params.items() if item[0] not in varies)
         groups.setdefault((recipe.algorithm, recipe.learner, run), []).append(recipe)
     return list(groups.values())

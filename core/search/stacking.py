@@ -1,8 +1,10 @@
 """Fits a blend and its link to out-of-fold votes at once, by log loss.
 
 The link's logits are Σ_m θ_m · votes_m + intercepts. With θ ≥ 0, θ / Σθ is a convex blend and Σθ the link's scale.
+Losses and priors here are in nats, summed over rows of average weight 1.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,75 +14,104 @@ from core.arrays import Floats, Floats32, Ints
 from core.model.link import Link
 from core.model.member import votes_by_class
 
-_MOST_CELLS = 100_000  # rows × classes; more would hardly move so few parameters
-
-# Weak priors, in units of one row's log loss. They keep the fit finite on separable rows.
-_RIDGE = 0.1  # on θ, for votes of unit spread
+# Weak priors, which keep the fit finite on separable rows.
+_RIDGE = 0.5  # on θ, for votes of unit spread
 _INTERCEPT_RIDGE = 0.01
-_NOISE_TIE = 1.0  # on the differences between the logs of the classes' noise
+_NOISE_RIDGE = 0.3  # on the differences between the logs of the classes' noise
 _NOISY_ROWS, _CLEAN_ROWS = 0.5, 2.0
 
 
 @dataclass(frozen=True)
 class Blend:
-    shares: Floats  # one for each candidate; most are zero
+    shares: Floats  # one for each candidate
     link: Link
 
-    def votes(self, candidates: list[Floats32], rows: Ints | slice = slice(None)) -> Floats:
+    def votes(self, candidates: Sequence[Floats32], rows: Ints | slice = slice(None)) -> Floats:
         parts = [self.shares[m] * candidates[m][rows].astype(np.float64) for m in np.flatnonzero(self.shares)]
         return sum(parts[1:], parts[0])
 
 
-def thin_out(labels: Ints, weights: Floats, rows: Ints, classes: int) -> tuple[Ints, Floats]:
-    """Evenly spaced rows of each class, with weights that make up for the rest. Rare classes stay whole."""
-    quota = max(_MOST_CELLS // classes**2, 100)
-    own_labels = labels[rows]
-    strides = np.maximum(np.bincount(own_labels, minlength=classes) // quota, 1)
-    kept = np.concatenate([rows[own_labels == k][:: strides[k]] for k in range(classes)])
-    kept_weights = weights[kept] * strides[labels[kept]]
-    return kept, kept_weights / kept_weights.mean()
+class Stack:
+    """Some candidates' votes on some rows."""
 
+    def __init__(self, votes: Floats32, labels: Ints, weights: Floats) -> None:
+        """`votes` is (candidates, rows, vote columns)."""
+        by_class = votes_by_class(votes.astype(np.float64)).transpose(0, 2, 1)
+        self._count, self._classes, rows = by_class.shape
+        self._means = by_class.mean(axis=2)
+        centred = np.ascontiguousarray(by_class - self._means[:, :, None]).reshape(self._count, -1)
+        self._spreads = np.sqrt((centred**2).mean(axis=1)) + 1e-6
+        self._votes = centred / self._spreads[:, None]
+        self._labels, self._weights = labels, weights / weights.mean()
+        self._own = labels.astype(np.int64) * rows + np.arange(rows)
 
-def stack(votes: Floats32, labels: Ints, weights: Floats, prices: Floats | float = 0.0) -> Blend:
-    """`votes` is (candidates, rows, vote columns). A candidate must gain its price in loss for each unit of θ."""
-    by_class = votes_by_class(votes.astype(np.float64)).transpose(0, 2, 1)
-    count, classes, rows = by_class.shape
-    means = by_class.mean(axis=2)
-    centred = np.ascontiguousarray(by_class - means[:, :, None]).reshape(count, -1)
-    spreads = np.sqrt((centred**2).mean(axis=1)) + 1e-6
-    centred /= spreads[:, None]
-    own = labels.astype(np.int64) * rows + np.arange(rows)
-    total = weights.sum()
+    def fit(self, prices: Floats | float = 0.0) -> Blend:
+        """With the same noise in every class. A candidate must save its price for each unit of its θ."""
+        return self._blend(self._minimise(self._start(), prices)[0])
 
-    def objective(point: Floats) -> tuple[float, Floats]:
-        theta, intercepts, log_noise = point[:count], point[count:-classes], point[-classes:]
-        logits = (theta @ centred).reshape(classes, rows) + intercepts[:, None]
+    def fit_noise_by_class(self) -> Blend:
+        """Classes get their own noise only on strong evidence, since chance differences spoil the suspects' order."""
+        same, loss = self._minimise(self._start(), 0.0)
+        own, own_loss = self._minimise(np.append(same, [same[-1]] * (self._classes - 1)), 0.0)
+        return self._blend(own if own_loss < loss - 2 * self._classes - len(self._labels) / 200 else same)
+
+    def _start(self) -> Floats:
+        priors = np.log(np.bincount(self._labels, self._weights, self._classes) + 0.5)
+        noise = priors.min() - np.log(len(self._labels)) - 2
+        return np.concatenate(
+            [np.full(self._count, 1 / self._count), priors - priors.mean(), [max(noise, -8)]]
+        )
+
+    def _parts(self, point: Floats) -> tuple[Floats, Floats, Floats]:
+        """θ, the intercepts, and the log of each class's noise."""
+        count, end = self._count, self._count + self._classes
+        return point[:count], point[count:end], point[end:] + np.zeros(self._classes)
+
+    def _minimise(self, start: Floats, prices: Floats | float) -> tuple[Floats, float]:
+        rows = len(self._labels)
+        bounds = [(0, 1000)] * self._count + [(-50, 50)] * self._classes
+        bounds += [(-20, 2)] * (len(start) - len(bounds))
+        options = {"ftol": 1e-4 / rows, "gtol": 0.01 / rows, "maxiter": 200, "maxcor": 20}
+        found = minimize(
+            self._mean_loss, start, (prices,), "L-BFGS-B", jac=True, bounds=bounds, options=options
+        )
+        return found.x, found.fun * rows
+
+    def _mean_loss(self, point: Floats, prices: Floats | float) -> tuple[float, Floats]:
+        theta, intercepts, log_noise = self._parts(point)
+        rows = len(self._labels)
+        logits = (theta @ self._votes).reshape(self._classes, rows) + intercepts[:, None]
         true = np.exp(logits - logits.max(axis=0))
         true /= true.sum(axis=0)
-        noise, own_true = np.exp(log_noise), true.ravel()[own]
-        all_noise, given, gaps = noise.sum(), own_true + noise[labels], log_noise - log_noise.mean()
-        extra = total + _NOISY_ROWS + _CLEAN_ROWS
-        loss = extra * np.log1p(all_noise) - weights @ np.log(given) - _NOISY_ROWS * np.log(all_noise)
-        loss += (
-            _RIDGE * theta @ theta + _INTERCEPT_RIDGE * intercepts @ intercepts + _NOISE_TIE * gaps @ gaps
-        ) / 2
-
-        pull = weights / given
-        by_logit = true * (pull * own_true)
-        by_logit.ravel()[own] -= pull * own_true
-        by_noise = extra / (1 + all_noise) - _NOISY_ROWS / all_noise - np.bincount(labels, pull, classes)
-        gradient = (
-            centred @ by_logit.ravel() + _RIDGE * theta + prices,
-            by_logit.sum(axis=1) + _INTERCEPT_RIDGE * intercepts,
-            by_noise * noise + _NOISE_TIE * gaps,
+        noise, own_true, gaps = np.exp(log_noise), true.ravel()[self._own], log_noise - log_noise.mean()
+        given, all_noise, all_rows = (
+            own_true + noise[self._labels],
+            noise.sum(),
+            rows + _NOISY_ROWS + _CLEAN_ROWS,
         )
-        return loss + (prices * theta).sum(), np.concatenate(gradient)
+        loss = (
+            all_rows * np.log1p(all_noise) - self._weights @ np.log(given) - _NOISY_ROWS * np.log(all_noise)
+        )
+        loss += theta @ (_RIDGE * theta / 2 + prices)
+        loss += (_INTERCEPT_RIDGE * intercepts @ intercepts + _NOISE_RIDGE * gaps @ gaps) / 2
 
-    priors = np.log(np.bincount(labels, weights, classes) + 0.5)
-    start = np.concatenate([np.full(count, 1 / count), priors - priors.mean(), priors - np.log(total) - 3])
-    bounds = [(0, 1000)] * count + [(-50, 50)] * classes + [(-20, 2)] * classes
-    options = {"ftol": 0.003 / total, "maxiter": 200, "maxcor": 20}
-    point = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    theta = point[:count] / spreads
-    link = Link(float(theta.sum()), point[count:-classes] - theta @ means, np.exp(point[-classes:]))
-    return Blend(theta / link.scale if link.scale else np.eye(count)[0], link)
+        pull = self._weights / given
+        by_logit = true * (pull * own_true)
+        by_logit.ravel()[self._own] -= pull * own_true
+        by_noise = (
+            all_rows / (1 + all_noise) - _NOISY_ROWS / all_noise - np.bincount(self._labels, pull, len(noise))
+        )
+        by_log_noise = by_noise * noise + _NOISE_RIDGE * gaps
+        gradient = (
+            self._votes @ by_logit.ravel() + _RIDGE * theta + prices,
+            by_logit.sum(axis=1) + _INTERCEPT_RIDGE * intercepts,
+            by_log_noise.reshape(len(point) - len(theta) - len(noise), -1).sum(axis=1),
+        )
+        return loss / rows, np.concatenate(gradient) / rows
+
+    def _blend(self, point: Floats) -> Blend:
+        theta, intercepts, log_noise = self._parts(point)
+        theta = theta / self._spreads
+        link = Link(float(theta.sum()), intercepts - theta @ self._means, np.exp(log_noise))
+        # Votes that say nothing get a scale of zero, and then any one candidate will do.
+        return Blend(theta / link.scale if link.scale else np.eye(self._count)[0], link)

@@ -1,9 +1,7 @@
 """Trains one model: prepare the table, search, fit the chosen recipes on all rows, and describe the result."""
 
 import time
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +10,9 @@ from core.features.preparation import TrainingSet, prepare
 from core.learners.base import Sample
 from core.limits import Limits
 from core.model.file import dump_arrays
-from core.search.choice import Choice, best_trial, choose
+from core.model.summary import Recipe
+from core.search import auto
+from core.search.choice import best_blend, best_trial, choose
 from core.search.fitting import Fitted
 from core.search.folds import assign_folds, default_folds
 from core.search.parameters import expand
@@ -40,13 +40,13 @@ class Trainer:
         request, sample = self._request, self._sample
         ends_at = None if request.time_limit is None else self._began + request.time_limit
         self._schedule = schedule = Schedule(self._workshop, watch, spread, ends_at)
-        algorithm = "adaboost_reg" if request.algorithm == "auto" else request.algorithm
-        recipes = expand(algorithm, request.learner or "tree", request.params, len(sample.labels))
         search = choice = None
-        if self._folds is not None:
+        if self._folds is None:
+            recipes = self._candidates()
+        else:
             search = Search(sample, self._folds, schedule.search)
-            search.try_out(recipes)
-            choice = choose(search, best_trial)
+            search.try_out(self._candidates())
+            choice = choose(search, best_blend if request.algorithm == "auto" else best_trial)
             recipes = [search.trials[number].recipe for number in np.flatnonzero(choice.blend.shares)]
 
         outcomes = schedule.finish([Task(recipes=[recipe], fold=None) for recipe in recipes])
@@ -65,6 +65,12 @@ class Trainer:
             tick() if self._schedule else watch(0.0, "helping")
 
         return dump_arrays(self._workshop.run(Task.model_validate_json(task), watch_round))
+
+    def _candidates(self) -> list[Recipe]:
+        request = self._request
+        if request.algorithm == "auto":
+            return auto.candidates(self._sample, request.learner, request.params)
+        return expand(request.algorithm, request.learner or "tree", request.params, len(self._sample.labels))
 
     @cached_property
     def _folds(self) -> np.ndarray | None:
