@@ -177,7 +177,7 @@ def generate(rows: int) -> Rows:
 
 
 def default_learner(kind: str, rows: Rows, **params: Any) -> Learner[Any]:
-    recipe = expand("adaboost", kind, params, len(rows))[0]
+    recipe = expand("adaboost", kind, params, np.ones(len(rows)))[0]
     chosen: dict[str, Any] = {name: recipe.params[name] for name in OF_LEARNER[kind]}
     if kind == "tree":
         return TreeLearner(BinnedSample(rows.sample), **chosen)

@@ -15,7 +15,7 @@ from core.search.parameters import LEAST_SQUARES, expand
 _BOOSTED: dict[str, list[dict[str, Any]]] = {
     "tree": [
         {"depth": 6, "c": 0.003, "learning_rate": 0.2, "threshold_fraction": 0.3},
-        {"depth": 12, "c": 0.3, "learning_rate": 0.3, "threshold_fraction": 0.05},
+        {"depth": 12, "c": 0.3, "learning_rate": 0.3, "threshold_fraction": 0.05, "smoothing": 3},
         {"depth": 4, "c": 0.1, "learning_rate": 0.2, "threshold_fraction": 0.2, "feature_fraction": 0.3},
         {"depth": 1, "c": 0.01, "learning_rate": 0.5, "threshold_fraction": 0.5},
     ],
@@ -55,7 +55,7 @@ def _rounds(sample: Sample) -> int:
 
 
 def _boosted(learner: str, params: Mapping[str, Any], sample: Sample) -> list[Recipe]:
-    return expand("adaboost_reg", learner, params, len(sample.labels))
+    return expand("adaboost_reg", learner, params, sample.copies)
 
 
 def _smooth(sample: Sample) -> Iterator[Recipe]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from core.arrays import Floats
 from core.model.summary import Recipe
 
 Algorithm = Literal["auto", "adaboost", "adaboost_reg", "lp_reg", "qp_reg"]
@@ -25,6 +26,7 @@ def _whole(**bounds: Any) -> Any:
     return Annotated[int, Field(**bounds)]
 
 
+_BY_SIZE = None  # see `tree_defaults`
 _SHARE = _number(gt=0, le=1)
 _OUTPUT = Literal["confidence", "sign"]
 _ROUNDS = {"rounds": Parameter(_whole(ge=1), 200)}
@@ -34,7 +36,7 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
     "adaboost": _STEPS | {"phi": Parameter(_number(gt=0, lt=1), 0.5)},
     "adaboost_reg": _STEPS
     | {
-        "c": Parameter(_number(ge=0, le=100), [0.001, 0.01, 0.03, 0.1, 0.3, 1.0]),
+        "c": Parameter(_number(ge=0, le=100), [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]),
         "p": Parameter(_number(ge=1, le=4), 2.0),
     },
     "lp_reg": _ROUNDS | {"nu": Parameter(_SHARE, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])},
@@ -44,10 +46,10 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
 OF_LEARNER: dict[str, dict[str, Parameter]] = {
     "tree": {
         "depth": Parameter(_whole(ge=1, le=32), 6),
-        "sample_fraction": Parameter(_SHARE | None, "by_size"),
+        "sample_fraction": Parameter(_SHARE | None, _BY_SIZE),
         "feature_fraction": Parameter(_SHARE, 0.5),
         "threshold_fraction": Parameter(_SHARE, 1.0),
-        "smoothing": Parameter(_number(ge=0, le=1e6), 3.0),
+        "smoothing": Parameter(_number(ge=0, le=1e12), _BY_SIZE),
         "output": Parameter(_OUTPUT, "confidence"),
     },
     "rbf": {
@@ -81,12 +83,19 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def expand(algorithm: str, learner: str, params: Mapping[str, Any], rows: int) -> list[Recipe]:
+def tree_defaults(rows: int, copies: float) -> dict[str, float]:
+    """Both grow as a square root: the rows that it takes to choose good splits, and the weight of a sure leaf."""
+    return {
+        "sample_fraction": 0.7 if rows < 20_000 else round(60 / rows**0.5, 3),
+        "smoothing": max(3, round(copies**0.5 / 3)),
+    }
+
+
+def expand(algorithm: str, learner: str, params: Mapping[str, Any], copies: Floats) -> list[Recipe]:
     """One recipe for each combination of values, with the defaults filled in."""
     values = {name: parameter.default for name, parameter in parameters_of(algorithm, learner).items()}
-    if values.get("sample_fraction") == "by_size":
-        # The rows that it takes to choose good splits grow far more slowly than the table.
-        values["sample_fraction"] = 0.7 if rows < 20_000 else round(60 / rows**0.5, 3)
+    if learner == "tree":
+        values |= tree_defaults(len(copies), copies.sum())
     values |= params
     return [
         Recipe(algorithm=algorithm, learner=learner, params=dict(zip(values, combination, strict=True)))

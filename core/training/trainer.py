@@ -70,7 +70,7 @@ class Trainer:
         request = self._request
         if request.algorithm == "auto":
             return auto.candidates(self._sample, request.learner, request.params)
-        return expand(request.algorithm, request.learner or "tree", request.params, len(self._sample.labels))
+        return expand(request.algorithm, request.learner or "tree", request.params, self._sample.copies)
 
     @cached_property
     def _folds(self) -> np.ndarray | None:
