@@ -5,12 +5,13 @@ A parser that crashes on a strange file, or runs out of memory, takes a helper w
 
 import asyncio
 import gc
+import logging
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from importlib import import_module
@@ -19,15 +20,17 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from app.errors import UnavailableError
 from app.settings import ApiSettings
+from core.errors import SoftmarginError
 from core.warm_up import warm_scoring
 from store.database import Database
 from worker.logs import configure_logging
 
-TASK_MODULES = ("app.tasks.margins", "app.tasks.suspects", "app.tasks.uploads", "app.serving.prediction")
+TASK_MODULES = ("app.tasks.margins", "app.tasks.suspects", "app.tasks.uploads", "app.tasks.predictions")
 NICENESS = 5  # so that one-row predictions go first when cores are short
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,13 @@ class Helpers:
     def __init__(self, settings: ApiSettings) -> None:
         self._settings = settings
         self._pool = self._new_pool()
+        self._started: Future[None] | None = None
 
-    async def start(self) -> None:
-        await self.run(_import_tasks)
+    def start(self) -> Future[None]:
+        """Done when a helper is warm. It needs no event loop, so it can overlap the rest of a start."""
+        if self._started is None:
+            self._started = self._pool.submit(_import_tasks)
+        return self._started
 
     async def run(
         self,
@@ -102,11 +109,14 @@ def _run(task: Callable[..., Result], args: tuple[Any, ...], kwargs: dict[str, A
     gc.disable()
     try:
         return task(_context, *args, **kwargs)
+    except Exception as error:
+        if not isinstance(error, SoftmarginError):
+            logger.exception("Task failed")  # the stack does not survive the way back
+        raise
     finally:
         gc.enable()
 
 
-def _import_tasks(context: Context) -> None:
+def _import_tasks() -> None:
     for module in TASK_MODULES:
         import_module(module)
-    context.database.ping()

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, closing
 from typing import Annotated, Concatenate
 
 from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
 
 from app.helpers import Arguments, Context, Helpers, Result
 from app.inference.ordering import FeatureOrders
@@ -45,7 +46,7 @@ class Service:
             closing(self.helpers),
             Sweeper(self.storage.database, self.broker, self.settings),
         ):
-            await asyncio.gather(self.helpers.start(), asyncio.to_thread(warm_scoring))
+            await asyncio.gather(asyncio.wrap_future(self.helpers.start()), asyncio.to_thread(warm_scoring))
             sys.setswitchinterval(SWITCH_SECONDS)
             gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
             chores = [asyncio.create_task(chore) for chore in (self.storage.follow(), self._keep_flushing())]
@@ -73,9 +74,7 @@ class Service:
 
     async def check_parts(self) -> tuple[int, bool]:
         """How many workers are alive, and whether the broker answers. Raises if the database does not."""
-        return await asyncio.gather(
-            self.storage.call(count_workers), asyncio.to_thread(self.broker.reachable)
-        )
+        return await self.storage.call(count_workers), await run_in_threadpool(self.broker.reachable)
 
     def flush_metrics(self) -> None:
         self.metrics.flush(cache_bytes=self.cache.nbytes, loads=self.cache.loads)

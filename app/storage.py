@@ -27,6 +27,7 @@ class Storage:
         self.database = database
         self.catalog = Catalog(database)
         self._threads = ThreadPoolExecutor(THREADS, thread_name_prefix="query")
+        self._follower = ThreadPoolExecutor(1, thread_name_prefix="follower")
         self._asked_at: float | None = None  # when the follower put the question that is still open
 
     async def call(
@@ -56,9 +57,8 @@ class Storage:
         """Keeps the catalog up to date with what workers and other replicas do, until cancelled."""
         was_failing = False
         while True:
-            self._asked_at = time.monotonic()
             try:
-                await asyncio.to_thread(self.catalog.refresh)
+                await asyncio.wrap_future(self._follower.submit(self._refresh_timed))
                 was_failing = False
             except Exception as error:
                 if not was_failing:
@@ -67,17 +67,24 @@ class Storage:
                         "Cannot read the database; loaded models still answer", exc_info=unexpected
                     )
                 was_failing = True
-            self._asked_at = None
             await asyncio.sleep(FOLLOW_SECONDS)
 
     def check_answering(self) -> None:
         """A frozen server keeps its connections open, so no socket times out. The follower notices."""
-        if self._asked_at is not None and time.monotonic() - self._asked_at > SILENCE_SECONDS:
+        if (asked_at := self._asked_at) is not None and time.monotonic() - asked_at > SILENCE_SECONDS:
             raise UnavailableError("The database is not answering. Try again shortly.")
 
     def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._threads, self._follower):
+            threads.shutdown(wait=False, cancel_futures=True)
         self.database.close()
+
+    def _refresh_timed(self) -> None:
+        self._asked_at = time.monotonic()
+        try:
+            self.catalog.refresh()
+        finally:
+            self._asked_at = None
 
     async def _run(self, work: Callable[[], Result]) -> Result:
         self.check_answering()

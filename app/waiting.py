@@ -16,11 +16,11 @@ PAUSE_SHARE = 0.02  # of the time waited so far, which is the most that polling 
 
 
 async def wait_for_job(
-    storage: Storage, job: Job, seconds: float, client_left: Callable[[], Awaitable[bool]]
+    storage: Storage, job: Job, seconds: float, interrupted: Callable[[], Awaitable[bool]]
 ) -> Job:
     """The job as last seen. It outlives an outage of the database, so the wait does too."""
     started = time.monotonic()
-    while not job.ended and (waited := time.monotonic() - started) < seconds and not await client_left():
+    while not job.ended and (waited := time.monotonic() - started) < seconds and not await interrupted():
         await asyncio.sleep(min(max(waited * PAUSE_SHARE, SHORTEST_PAUSE), LONGEST_PAUSE, seconds - waited))
         with suppress(DatabaseUnavailableError, UnavailableError):
             job = await storage.call(get_job, job.id)

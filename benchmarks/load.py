@@ -1,6 +1,7 @@
 """Load from wrk: POST requests that cycle through a list of bodies."""
 
 import json
+import os
 import signal
 import subprocess
 import tempfile
@@ -8,6 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from benchmarks.service import Server, pinned_to
 
@@ -30,6 +34,7 @@ function done(summary, latency)
 end
 """
 KEY = "benchmark"  # sent to every server, so that our key check is part of what is measured
+SERVER_CORE, CLIENT_CORE = ({core} for core in sorted(os.sched_getaffinity(0))[:2])
 UNTIL_STOPPED = 3600
 
 
@@ -47,7 +52,6 @@ class Load:
     path: str
     bodies: Sequence[object]
     connections: int = 16
-    cores: set[int] | None = None
 
     @contextmanager
     def running(self) -> Iterator[Outcome]:
@@ -66,7 +70,14 @@ class Load:
                 "-s",
                 str(script),
             ]
-            command = [*pinned_to(self.cores), "wrk", *options, self.server.url + self.path, str(bodies), KEY]
+            command = [
+                *pinned_to(CLIENT_CORE),
+                "wrk",
+                *options,
+                self.server.url + self.path,
+                str(bodies),
+                KEY,
+            ]
             cpu_before = self.server.cpu_seconds()
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
                 try:
@@ -80,3 +91,9 @@ class Load:
         outcome.per_second = requests / microseconds * 1e6
         outcome.p99_ms, outcome.worst_ms = p99 / 1000, worst / 1000
         outcome.cpu_microseconds = (self.server.cpu_seconds() - cpu_before) / requests * 1e6
+
+
+def tensor(rows: list[list[float]]) -> dict[str, Any]:
+    """The rows as a request of the Open Inference Protocol."""
+    shape, data = np.shape(rows), np.ravel(rows).tolist()
+    return {"inputs": [{"name": "rows", "datatype": "FP32", "shape": shape, "data": data}]}

@@ -24,11 +24,10 @@ from onnxmltools import convert_lightgbm
 from onnxmltools.convert.common.data_types import FloatTensorType
 from sklearn.datasets import make_classification
 
-from benchmarks.load import KEY, Load, Outcome
+from benchmarks.load import KEY, SERVER_CORE, Load, Outcome, tensor
 from benchmarks.markdown import print_table
 from benchmarks.service import Server, Service, free_port, running_server, running_service
 
-SERVER_CORE, CLIENT_CORE = ({core} for core in sorted(os.sched_getaffinity(0))[:2])
 REAL_TABLES = {"telco_churn": "Churn", "spambase": "spam", "pendigits": "column_17"}
 PEER = "FastAPI and ONNX Runtime"
 VARIED_ROWS = 4000
@@ -71,13 +70,13 @@ def compare_equal_models(service: Service, options: argparse.Namespace) -> None:
             arrays = batches(features.to_numpy().tolist(), size)
             named = batches(features.to_dict("records"), size)
             loads = {
-                PEER: load(peer, "/predict", [{"rows": rows} for rows in arrays]),
+                PEER: Load(peer, "/predict", [{"rows": rows} for rows in arrays]),
                 "softmargin, arrays": our_load(service, model, arrays),
                 "softmargin, named rows": our_load(service, model, named),
-                "softmargin, /v2": load(service, "/v2/models/equal/infer", list(map(tensor, arrays))),
+                "softmargin, /v2": Load(service, "/v2/models/equal/infer", list(map(tensor, arrays))),
             }
             if mlserver:
-                loads["MLServer, LightGBM"] = load(
+                loads["MLServer, LightGBM"] = Load(
                     mlserver, "/v2/models/peer/infer", list(map(tensor, arrays))
                 )
             outcomes = take_turns(loads, options.quick)
@@ -100,7 +99,7 @@ def compare_default_models(service: Service, options: argparse.Namespace) -> Non
         with onnx_peer(LGBMClassifier(verbose=-1).fit(coded.to_numpy(float), labels)) as peer:
             arrays = batches(coded.to_numpy(float).tolist(), 1)
             loads = {
-                PEER: load(peer, "/predict", [{"rows": rows} for rows in arrays]),
+                PEER: Load(peer, "/predict", [{"rows": rows} for rows in arrays]),
                 "softmargin, named rows": our_load(service, model, batches(features.to_dict("records"), 1)),
             }
             outcomes = take_turns(loads, options.quick)
@@ -120,17 +119,8 @@ def batches(rows: list[Any], size: int) -> list[list[Any]]:
     return [rows[start : start + size] for start in range(0, VARIED_ROWS, size)]
 
 
-def tensor(rows: list[list[float]]) -> dict[str, Any]:
-    shape, data = np.shape(rows), np.ravel(rows).tolist()
-    return {"inputs": [{"name": "rows", "datatype": "FP32", "shape": shape, "data": data}]}
-
-
-def load(server: Server, path: str, bodies: list[Any]) -> Load:
-    return Load(server, path, bodies, cores=CLIENT_CORE)
-
-
 def our_load(service: Service, model: dict[str, Any], requests: list[list[Any]]) -> Load:
-    return load(service, "/predict", [{"model": model["model"], "rows": rows} for rows in requests])
+    return Load(service, "/predict", [{"model": model["model"], "rows": rows} for rows in requests])
 
 
 def take_turns(loads: dict[str, Load], quick: bool) -> dict[str, Outcome]:

@@ -34,7 +34,7 @@ def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
 
 
 def _describe(fault: Mapping[str, Any]) -> str:
-    field = ".".join(map(str, fault["loc"]))
+    field = ".".join(str(step) for step in fault["loc"] if "[" not in str(step))  # not the arms of a union
     if fault["type"] == "missing":
         return f"The field {field!r} is required."
     message = fault["msg"].removeprefix("Value error, ").rstrip(".")

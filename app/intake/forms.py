@@ -14,7 +14,7 @@ from core.errors import InvalidInputError, MalformedInputError
 from core.limits import Limits
 
 LIST_FIELDS = frozenset({"ignore", "keep", "categorical"})
-OBJECT_FIELDS = frozenset({"params", "class_weight"})
+NESTED_FIELDS = LIST_FIELDS | {"params", "class_weight"}
 MOST_FIELDS = 1000
 
 
@@ -30,8 +30,10 @@ def read_form(upload: Upload, limits: Limits) -> tuple[dict[str, Any], bytes | N
     for name, content in _parts(upload):
         if name == "file":
             files.append(content)
-        elif len(content) > LARGEST_FIELD:
-            raise InvalidInputError(f"The form field {name!r} is too long. A table goes in the field 'file'.")
+        elif len(content) > LARGEST_FIELD or (b"\n" in content.strip() and name not in NESTED_FIELDS):
+            raise InvalidInputError(
+                f"The form field {name!r} holds too much. A table goes in the field 'file'."
+            )
         elif content:  # an HTML form sends the inputs that were left empty too
             pairs.append((name, content.decode(errors="replace")))
     if len(files) > 1:
@@ -77,7 +79,7 @@ def _as_fields(pairs: list[tuple[str, str]], limits: Limits) -> dict[str, Any]:
     for name, (first, *others) in texts.items():
         if others and name not in LIST_FIELDS:
             raise InvalidInputError(f"The field {name!r} is given {len(others) + 1} times. Give it once.")
-        if name in LIST_FIELDS | OBJECT_FIELDS and not others and first.lstrip().startswith(("[", "{")):
+        if name in NESTED_FIELDS and not others and first.lstrip().startswith(("[", "{")):
             fields[name] = decode_field(name, first.encode(), limits)
         else:
             fields[name] = [first, *others] if name in LIST_FIELDS else first

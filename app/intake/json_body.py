@@ -36,11 +36,16 @@ def decode_field(name: str, data: bytes | msgspec.Raw, limits: Limits) -> Any:
     if len(data) > LARGEST_FIELD:
         raise TooLargeError(f"{subject} is past the limit of {LARGEST_FIELD:,} bytes for a field.")
     value = decode_json(data, _ANYTHING, limits, subject)
+    check_depth(value, limits, subject)
+    return value
+
+
+def check_depth(value: Any, limits: Limits, subject: str) -> None:
     level = [value]
     for _ in range(limits.json_depth):
         nested = [item for item in level if isinstance(item, list | dict)]
         if not nested:
-            return value
+            return
         level = [inner for item in nested for inner in (item.values() if isinstance(item, dict) else item)]
     raise _too_deep(subject, limits)
 

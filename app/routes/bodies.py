@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from app.intake.forms import LIST_FIELDS, OBJECT_FIELDS
+from app.intake.forms import NESTED_FIELDS
 from app.web.replies import BINARY, JSON
 
 Schema = dict[str, Any]
@@ -42,11 +42,11 @@ def file_body(fields: Schema) -> Schema:
     }
 
 
-def table_body(fields: Schema, example: Schema) -> Schema:
+def table_body(fields: Schema, example: Schema, file_fields: Schema | None = None) -> Schema:
     """JSON rows, or a file: CSV, TSV, xlsx, Parquet, JSON or JSON Lines."""
     as_json = json_body(fields, example)["requestBody"]["content"]
     as_json[JSON]["schema"]["properties"] |= _ROWS
-    described = file_body(fields)
+    described = file_body(file_fields or fields)
     described["requestBody"]["content"] = as_json | described["requestBody"]["content"] | {"text/csv": TEXT}
     return described
 
@@ -54,7 +54,7 @@ def table_body(fields: Schema, example: Schema) -> Schema:
 def _as_text(name: str, field: Schema) -> Schema:
     """Text has no null, and carries nested values as JSON. Swagger would send a default, so there is none."""
     description = field.get("description", "")
-    if name in LIST_FIELDS | OBJECT_FIELDS:
+    if name in NESTED_FIELDS:
         return {"type": "string", "description": f"{description} As JSON text.".strip()}
     options = [option for option in field.get("anyOf", [field]) if option.get("type") != "null"]
     plain = options[0] if len(options) == 1 else {"type": "string"}

@@ -1,6 +1,6 @@
 """Parameters and conversions that several routes share."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, TypeVar
 
@@ -8,7 +8,7 @@ from fastapi import Depends, Path, Query, Request, Response
 
 from app.intake.upload import Upload, receive_upload
 from app.routes.shapes import Page
-from app.service import TheService
+from app.service import Service
 from app.web.replies import Reply
 
 Item = TypeVar("Item")
@@ -33,14 +33,12 @@ async def _paging(
     return _Paging(limit, offset)
 
 
-async def _upload(request: Request, service: TheService) -> AsyncIterator[Upload]:
-    headers, query = dict(request.scope["headers"]), request.scope["query_string"]
-    with await receive_upload(headers, query, request.receive, service.settings.limits.bytes) as upload:
-        yield upload
-
-
 Paging = Annotated[_Paging, Depends(_paging)]
-Uploaded = Annotated[Upload, Depends(_upload)]
+
+
+async def upload_of(request: Request, service: Service) -> Upload:
+    headers, query = dict(request.scope["headers"]), request.scope["query_string"]
+    return await receive_upload(headers, query, request.receive, service.settings.limits.bytes)
 
 
 def respond(reply: Reply) -> Response:

@@ -1,8 +1,8 @@
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from app.routes import examples
 from app.routes.bodies import table_body
-from app.routes.common import Paging, Uploaded
+from app.routes.common import Paging, upload_of
 from app.routes.shapes import Dataset, Page
 from app.service import TheService
 from app.tasks.uploads import store_dataset
@@ -15,9 +15,10 @@ router = APIRouter(tags=["Datasets"])
 @router.post(
     "/datasets", status_code=201, openapi_extra=table_body(ReadOptions.model_json_schema(), examples.DATASET)
 )
-async def add_dataset(upload: Uploaded, service: TheService, response: Response) -> Dataset:
+async def add_dataset(request: Request, service: TheService, response: Response) -> Dataset:
     """Stores a table, to train on it several times or to see how its columns are read."""
-    dataset = await service.delegate(store_dataset, upload)
+    with await upload_of(request, service) as upload:
+        dataset = await service.delegate(store_dataset, upload)
     response.headers["location"] = f"/datasets/{dataset.id}"
     return Dataset.model_validate(dataset)
 

@@ -1,16 +1,18 @@
-import asyncio
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from app.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
 from app.routes import examples
 from app.routes.bodies import table_body
-from app.routes.common import Paging, Uploaded, Wait
+from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
 from app.service import TheService
 from app.tasks.uploads import TrainFields, queue_training
 from app.waiting import wait_for_job
+from app.web.protocol import STOPPING
 from store import jobs
 
 router = APIRouter(tags=["Training"])
@@ -24,18 +26,18 @@ router = APIRouter(tags=["Training"])
     openapi_extra=table_body(TrainFields.model_json_schema(), examples.TRAINING),
 )
 async def train(
-    upload: Uploaded,
-    service: TheService,
     request: Request,
+    service: TheService,
     response: Response,
     wait: Wait = 0,
     idempotency_key: Annotated[str | None, Header(description="A retry with it gives the same job.")] = None,
 ) -> Job:
     """Queues a job that trains the next version of `name`. Only `name`, `target` and a table are needed."""
-    job = await service.delegate(queue_training, upload, idempotency_key)
+    with await upload_of(request, service) as upload:
+        job = await service.delegate(queue_training, upload, idempotency_key)
     if job.state == "queued":
-        await asyncio.to_thread(service.broker.announce_job)
-    job = await wait_for_job(service.storage, job, wait, request.is_disconnected)
+        await run_in_threadpool(service.broker.announce_job)
+    job = await wait_for_job(service.storage, job, wait, partial(_is_interrupted, request))
     if wait and job.ended:
         _refuse_unless_succeeded(job)
         response.status_code = 200
@@ -59,13 +61,19 @@ async def list_jobs(
 @router.get("/jobs/{id}")
 async def get_job(id: str, service: TheService, request: Request, wait: Wait = 0) -> Job:
     job = await service.storage.call(jobs.get_job, id)
-    return Job.model_validate(await wait_for_job(service.storage, job, wait, request.is_disconnected))
+    return Job.model_validate(
+        await wait_for_job(service.storage, job, wait, partial(_is_interrupted, request))
+    )
 
 
 @router.post("/jobs/{id}/cancel")
 async def cancel_job(id: str, service: TheService) -> Job:
     """A cancelled job leaves no model. It is a 409 if the job has already succeeded or failed."""
     return Job.model_validate(await service.storage.call(jobs.cancel_job, id))
+
+
+async def _is_interrupted(request: Request) -> bool:
+    return STOPPING in request.scope.get("state", ()) or await request.is_disconnected()
 
 
 def _refuse_unless_succeeded(job: jobs.Job) -> None:

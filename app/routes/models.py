@@ -1,13 +1,13 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Path, Response
+from fastapi import APIRouter, Path, Request, Response
 
 from app.intake.json_body import decode_json
 from app.intake.upload import beginning
 from app.routes import examples
 from app.routes.bodies import FILE, file_body, json_body
-from app.routes.common import Name, Paging, Ref, Uploaded
+from app.routes.common import Name, Paging, Ref, upload_of
 from app.routes.shapes import Alias, Model, ModelVersion, NamedModel, Page
 from app.service import TheService
 from app.serving.references import check_alias, parse_reference
@@ -25,6 +25,9 @@ class AliasFields(msgspec.Struct, forbid_unknown_fields=True):
     version: Annotated[int, msgspec.Meta(ge=1)]
 
 
+_ALIAS_FIELDS = msgspec.json.Decoder(AliasFields)
+
+
 @router.get("/models")
 async def list_models(paging: Paging, service: TheService) -> Page[NamedModel]:
     """The names in order, each with its aliases and its newest version."""
@@ -35,9 +38,10 @@ async def list_models(paging: Paging, service: TheService) -> Page[NamedModel]:
 @router.post(
     "/models/import", status_code=201, openapi_extra=file_body(uploads.ImportFields.model_json_schema())
 )
-async def import_model(upload: Uploaded, service: TheService, response: Response) -> Model:
+async def import_model(request: Request, service: TheService, response: Response) -> Model:
     """Makes an exported file the next version of `name`."""
-    version = await service.delegate(uploads.import_model, upload)
+    with await upload_of(request, service) as upload:
+        version = await service.delegate(uploads.import_model, upload)
     await service.storage.refresh()
     response.headers["location"] = f"/models/{version.name}@{version.version}"
     return Model.of(version, {})
@@ -85,11 +89,10 @@ async def export_model(ref: Ref, service: TheService) -> Response:
     "/models/{name}/aliases/{alias}",
     openapi_extra=json_body(msgspec.json.schema(AliasFields), examples.ALIAS),
 )
-async def set_alias(name: Name, alias: AliasName, upload: Uploaded, service: TheService) -> Alias:
+async def set_alias(name: Name, alias: AliasName, request: Request, service: TheService) -> Alias:
     """Promotes or rolls back. This process follows at once, and every other within a second."""
-    version = decode_json(
-        beginning(upload.body), msgspec.json.Decoder(AliasFields), service.settings.limits
-    ).version
+    with await upload_of(request, service) as upload:
+        version = decode_json(beginning(upload.body), _ALIAS_FIELDS, service.settings.limits).version
     await service.storage.call(models.set_alias, name, check_alias(alias), version)
     await service.storage.refresh()
     return Alias(name=name, alias=alias, version=version, model=f"{name}@{version}")

@@ -1,14 +1,15 @@
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Header, Query, Response
+import msgspec
+from fastapi import APIRouter, Header, Query, Request, Response
 
 from app.routes import examples
 from app.routes.bodies import TEXT, table_body
-from app.routes.common import Ref, Uploaded, respond
+from app.routes.common import Ref, respond, upload_of
 from app.routes.shapes import Suspects
 from app.service import TheService
 from app.tasks import margins, suspects
-from app.web.replies import SVG, prefers
+from app.web.replies import SVG, Reply, prefers
 from core.model.summary import History
 
 router = APIRouter(tags=["Reports"])
@@ -31,16 +32,17 @@ async def get_margins(
     responses=ALSO_SVG,
     openapi_extra=table_body(margins.PostedRows.model_json_schema(), examples.DATASET),
 )
-async def post_margins(ref: Ref, upload: Uploaded, service: TheService) -> Response:
+async def post_margins(ref: Ref, request: Request, service: TheService) -> Response:
     """The margin distribution on a labelled table, and the margin of each of its rows."""
     served = await service.cache.get(ref)
-    return respond(await service.helpers.run(margins.of_posted_rows, served, upload))
+    with await upload_of(request, service) as upload:
+        return respond(await service.helpers.run(margins.of_posted_rows, served, upload))
 
 
 @router.get("/models/{ref}/history", response_model=History)
-async def get_history(ref: Ref, service: TheService) -> Any:
+async def get_history(ref: Ref, service: TheService) -> Response:
     """The figures of each boosting round, and the candidates that were tried."""
-    return (await service.current(ref)).model.history
+    return respond(Reply(msgspec.json.encode((await service.current(ref)).model.history)))
 
 
 @router.get(

@@ -31,10 +31,14 @@ class ModelCache:
             self._catch_up()
         key = self._meanings.get(reference) or await self._resolve(reference)
         served = self._loaded.get(key)
-        if served is None:
+        if served is not None:
+            self._loaded.move_to_end(key)
+            return served
+        try:
             return await self._load_once(key)
-        self._loaded.move_to_end(key)
-        return served
+        except NotFoundError:  # it was deleted a moment ago, so the reference may mean another by now
+            await self._storage.refresh()
+            return await self.get(reference)
 
     def _catch_up(self) -> None:
         self._entries = entries = self._catalog.entries

@@ -7,8 +7,10 @@ import msgspec
 
 from core.model.file import load_model
 
-INLINE_ROWS = 5000  # more go to a helper, since making Python objects of them holds the GIL
-INLINE_MICROSECONDS = 4000  # scoring that takes longer goes to a thread, where the kernels release the GIL
+QUICK_MICROSECONDS = 6000  # longer work goes to a thread, so that the event loop goes on answering
+ROW_MICROSECONDS = 2  # for encoding a row and writing its answer
+
+Cell = float | int | str | bool | None
 
 
 class Served:
@@ -17,10 +19,10 @@ class Served:
         self.reference = f"{name}@{version}"
         self.model = load_model(file)
         self.nbytes = len(file) + self.model.nbytes
-        self.quick_rows = int(INLINE_MICROSECONDS / max(self.model.scorer.cost(), 0.1))
+        self.quick_rows = int(QUICK_MICROSECONDS / (ROW_MICROSECONDS + self.model.scorer.cost()))
 
         encoder = self.model.encoder
-        cells = [f"cell_{position}" for position in range(len(encoder.names))]
+        cells = [(f"cell_{position}", Cell) for position in range(len(encoder.names))]
         array = msgspec.defstruct("Row", cells, array_like=True, forbid_unknown_fields=True, gc=False)
         self._array_rows, self._named_rows = _list_decoder(array), _list_decoder(encoder.row_type)
 

@@ -44,6 +44,8 @@ def queue_training(context: Context, upload: Upload, idempotency_key: str | None
     """The cheap checks come first, and nothing is stored until all have passed."""
     database, limits, max_queued = context.database, context.settings.limits, context.settings.max_queued_jobs
     contents = unpack(upload, limits)
+    if "wait" in contents.fields:
+        raise InvalidInputError("`wait` goes in the query, as in /train?wait=60.")
     fields = validate(TrainFields, contents.fields)
     check_name(fields.name)
     check_request(fields, limits)

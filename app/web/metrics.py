@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -72,8 +73,8 @@ class Metrics:
 
     def render(self, jobs: JobFigures | None) -> bytes:
         """What all of this replica's processes have passed on. `jobs` is None while the database is down."""
-        shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
-        requests = MultiProcessCollector(None) if shared else self._registry
+        folder = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
+        requests = _of_all_processes(Path(folder)) if folder else self._registry
         return generate_latest(_Collected([*requests.collect(), *_job_metrics(jobs)]))
 
 
@@ -83,6 +84,17 @@ class _Collected:
 
     def collect(self) -> Iterable[Metric]:
         return self.metrics
+
+
+def _of_all_processes(folder: Path) -> MultiProcessCollector:
+    """The counts of a process that has died remain, and its gauges do not."""
+    for file in folder.glob("gauge_livesum_*.db"):
+        pid = int(file.stem.rpartition("_")[2])
+        try:
+            os.kill(pid, 0)  # sends nothing
+        except ProcessLookupError:
+            file.unlink(missing_ok=True)
+    return MultiProcessCollector(None)
 
 
 def _observe_all(histogram: Histogram, durations: list[float]) -> None:

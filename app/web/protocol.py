@@ -1,6 +1,7 @@
-"""uvicorn's HTTP protocol, with the head and the body of a small reply sent in one system call.
+"""uvicorn's HTTP protocol, with two additions.
 
-uvicorn writes them apart. The second write costs a tenth of a one-row prediction, and wakes the client twice.
+A reply's head and body go out in one system call: a second one costs a tenth of a one-row prediction.
+And a request learns that the server is stopping, so that it can give up waiting for a job.
 """
 
 import asyncio
@@ -8,6 +9,7 @@ from typing import Any, cast
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+STOPPING = "stopping"  # a key of the request's state
 SUCCESS_HEAD = b"HTTP/1.1 200 "
 
 
@@ -26,7 +28,7 @@ class JoiningTransport:
         if self._head:
             self._transport.writelines((self._head, data))
             self._head = b""
-        elif data.startswith(SUCCESS_HEAD):
+        elif data[: len(SUCCESS_HEAD)] == SUCCESS_HEAD:
             self._head = data
         else:
             self._transport.write(data)
@@ -48,3 +50,8 @@ class JoiningProtocol(HttpToolsProtocol):
     def on_response_complete(self) -> None:
         self._joining.flush()  # a reply to HEAD has no body to carry its head out
         super().on_response_complete()
+
+    def shutdown(self) -> None:
+        if self.cycle is not None:
+            self.cycle.scope["state"][STOPPING] = True
+        super().shutdown()

@@ -1,6 +1,10 @@
 """A finished reply, as plain data that a helper process can hand back."""
 
+import mmap
 from collections.abc import Collection
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
 
 import msgspec
 
@@ -8,13 +12,29 @@ JSON = "application/json"
 CSV = "text/csv; charset=utf-8"
 SVG = "image/svg+xml"
 BINARY = "application/octet-stream"
+LARGE_BYTES = 2**19
 
 
 class Reply(msgspec.Struct, gc=False):
-    body: bytes
+    body: bytes | memoryview
     media_type: str = JSON
     status: int = 200
     headers: tuple[tuple[str, str], ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A large body goes through a file, because unpickling it would hold the GIL while it is copied."""
+        rest = self.media_type, self.status, self.headers
+        if len(self.body) <= LARGE_BYTES:
+            return Reply, (self.body, *rest)
+        with NamedTemporaryFile(prefix="softmargin-reply-", delete=False) as file:
+            file.write(self.body)
+        return _mapped_reply, (Path(file.name), *rest)
+
+
+def _mapped_reply(path: Path, *rest: Any) -> Reply:
+    with path.open("rb") as file:
+        path.unlink()
+        return Reply(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)), *rest)
 
 
 def prefers(accept: str, media_type: str) -> bool:

@@ -26,6 +26,7 @@ TABLE_ROUTES = ["/datasets", "/train", "/predict", "/models/{model}/margins"]
         (b"nonsense", FORM, 400, "multipart"),
         (FILE_PART, FORM, 400, "cut short"),
         (FILE_PART, {"Content-Type": "multipart/form-data"}, 400, "boundary"),
+        (FILE_PART.replace(b'"file"', b'"table"') + b"--x--\r\n", FORM, 422, "in the field 'file'"),
         (FILE_PART * 2 + b"--x--\r\n", FORM, 422, "2 fields named 'file'"),
     ],
     ids=lambda value: value[:20] if isinstance(value, bytes) else "",

@@ -1,9 +1,11 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.app.customers import CUSTOMERS, as_csv, new_name, predicted, refusal, trained, training
 from tests.support.programs import wait_for
+from tests.support.service import Api
 from tests.support.training import QUICK, answer, start_job, upload
 
 ENDLESS = {"algorithm": "adaboost_reg", "folds": 20, "params": {"c": 0.1, "rounds": 10_000}}
@@ -63,6 +65,8 @@ def test_without_wait_the_answer_is_the_queued_job(client):
         ({"algoritm": "auto"}, 422, "Did you mean 'algorithm'"),
         ({"params": {"nu": 0.5}}, 422, "'nu'"),
         ({"params": {}, "folds": 0}, 422, "folds: 0"),
+        ({"wait": 60}, 422, "?wait="),
+        ({"class_weight": {"Yes": -1}}, 422, "'class_weight.Yes' cannot be -1"),
         ({"rows": "a,b"}, 422, "'rows'"),
         ({"dataset": "nope"}, 404, "'nope'"),
         ({"dataset": "nope", "rows": CUSTOMERS}, 422, "both"),
@@ -129,3 +133,12 @@ def test_labels_come_back_as_they_went_in(client, classes):
     assert json.dumps([prediction["classes"], prediction["labels"]]) == json.dumps(
         [classes, [rows[0]["churn"]]]
     )
+
+
+def test_a_server_that_is_stopping_answers_those_who_wait(tmp_path):
+    with Api(tmp_path) as api, ThreadPoolExecutor(1) as threads:
+        request = {"name": "slow", "dataset": upload(api.client, 5000), "target": "y", **ENDLESS}
+        waiting = threads.submit(api.client.post, "/train?wait=600", json=request)
+        wait_for(lambda: answer(api.client.get("/jobs?state=running"))["total"])
+        api.stop()
+        assert (waiting.result().status_code, waiting.result().json()["model"]) == (202, None)

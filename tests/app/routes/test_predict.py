@@ -25,8 +25,8 @@ def test_the_reply(client, churn):
     assert "scores" not in predicted(client, churn)
 
 
-# The sizes are those that are scored inline, in one typed pass, and in a helper: by rows, and by bytes.
-@pytest.mark.parametrize("count", [1, 1000, 6000, 16_000])
+# The sizes are those that are scored inline, in one typed pass, in a thread, and in a helper.
+@pytest.mark.parametrize("count", [1, 1000, 4000, 16_000])
 def test_every_form_and_size_gives_the_same_answer(client, churn, count):
     rows = (CUSTOMERS * 80)[:count]
     expected = (predicted(client, churn)["probabilities"] * 80)[:count]
@@ -114,6 +114,7 @@ def test_odd_column_names_work_and_do_not_clash_with_ours(client):
         ({"rows": [[3, 50.0]]}, 422, ["Row 0", "3 columns"]),
         ({"rows": [[3, 50.0, "basic", 1]]}, 422, ["Row 0", "3 columns"]),
         ({"rows": [ROW, [3, 50.0, "basic"]]}, 422, ["Row 1"]),
+        ({"rows": [[3, 50.0, json.loads("[" * 40 + "]" * 40)]]}, 422, ["32 levels"]),
         ({"rows": ROW}, 422, ["'rows'"]),
         ({"score": True}, 422, ["score"]),
     ],

@@ -1,0 +1,31 @@
+"""Predictions for files and large batches, by the same steps as for a small request."""
+
+from app.helpers import Context
+from app.intake.contents import unpack
+from app.intake.upload import Upload, beginning
+from app.serving.predict_reply import csv_reply, json_reply, reply_to_rows
+from app.serving.predict_request import ARRAYS, check_order_is_known, decode_rows, read_request
+from app.serving.served import Served
+from app.web.replies import Reply
+
+
+def model_asked_for(context: Context, upload: Upload) -> str:
+    return read_request(unpack(upload, context.settings.limits))[0].model
+
+
+def predict_upload(context: Context, served: Served, upload: Upload, as_csv: bool) -> tuple[Reply, int]:
+    """The reply to a request of any form and size, and its number of rows."""
+    limits, encoder = context.settings.limits, served.model.encoder
+    contents = unpack(upload, limits)
+    request, options = read_request(contents)
+    if request.rows and not as_csv:
+        rows = decode_rows(request, served, limits)
+        return reply_to_rows(served, request, rows), len(rows)
+
+    if ARRAYS.match(request.rows or beginning(contents.file or b"")):
+        check_order_is_known(request, served)
+    table = contents.table(options, limits, expected=encoder.names)
+    matrix, warnings = encoder.encode(table)
+    if as_csv:
+        return csv_reply(served, table, matrix, warnings, request.scores), len(matrix)
+    return json_reply(served, matrix, warnings, request.scores), len(matrix)
