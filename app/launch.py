@@ -8,9 +8,10 @@ import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from typing import Any
 
 import uvicorn
 from uvicorn.supervisors import Multiprocess
@@ -19,8 +20,11 @@ from app.settings import ApiSettings
 from core.errors import SoftmarginError
 from store.database import Database
 from worker.embedded import EmbeddedWorker
-from worker.runtime import compiling_alone, prepare_environment
+from worker.kernels import compiling_alone
+from worker.runtime import prepare_environment
 from worker.start import prepare_database
+
+Factory = Callable[[], Any] | str
 
 _QUIET_START_SECONDS = 8
 
@@ -39,11 +43,11 @@ def serve(settings: ApiSettings, host: str, port: int, processes: int) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
         worker = stack.enter_context(EmbeddedWorker(settings)) if settings.embedded else None
         with _explaining_delay():
-            _warm_api()
+            api = _load_api(processes)
             if worker:
                 with closing(Database(settings.database)) as database:
                     worker.wait_until_ready(database)
-        _listen(listener, processes)
+        _listen(api, listener, processes)
 
 
 def _bind(host: str, port: int, settings: ApiSettings) -> socket.socket:
@@ -79,22 +83,28 @@ def _explaining_delay() -> Iterator[None]:
         notice.cancel()
 
 
-def _warm_api() -> None:
-    """Loads the API while the worker starts, and fills numba's cache for any further API processes."""
+def _load_api(processes: int) -> Factory:
+    """The API's factory. This runs while the worker starts, and fills numba's cache for other processes."""
     # These load NumPy and numba, which must come after prepare_environment.
-    import app.api  # noqa: F401
+    from app.api import create_app
     from core.warm_up import warm_scoring
 
     with compiling_alone("scoring"):
         warm_scoring()
+    if processes > 1:
+        return "app.api:create_app"
+    api = create_app()
+    api.service.helpers.start()
+    return lambda: api
 
 
-def _listen(listener: socket.socket, processes: int) -> None:
+def _listen(api: Factory, listener: socket.socket, processes: int) -> None:
     config = uvicorn.Config(
-        "app.api:create_app",
+        api,
         factory=True,
         workers=processes,
         lifespan="on",
+        http="app.web.protocol:JoiningProtocol",
         ws="none",
         log_config=None,
         access_log=False,

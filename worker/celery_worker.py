@@ -13,6 +13,7 @@ from uuid import uuid4
 
 from billiard import active_children
 from billiard.exceptions import WorkerLostError
+from billiard.util import get_logger
 from celery import Celery, current_app, shared_task, signals
 from celery.worker.request import Request
 
@@ -64,6 +65,8 @@ def run_worker(settings: Settings, worker_id: str) -> NoReturn:
         signal.signal(stop_signal, partial(_stop, settings, worker_id, status))
     # Celery's tracker removes the pool's semaphores after _stop, as we intend, and would warn that it did.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:semaphore_tracker")
+    get_logger().propagate = True  # or the pool's own messages would bypass our format
+    get_logger().setLevel(logging.WARNING)
     worker.start()
     raise SystemExit(1)
 

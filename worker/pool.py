@@ -11,9 +11,10 @@ from store.claims import claim_job, release_work
 from store.database import Database, DatabaseUnavailableError
 from store.workers import check_in
 from worker.broker import Broker
+from worker.kernels import compiling_alone
 from worker.lease import through_outage
 from worker.process import Process
-from worker.runtime import compiling_alone, threads_for_a_job
+from worker.runtime import threads_for_a_job
 from worker.settings import Settings
 from worker.spreading import help_a_job
 from worker.training import run_job

@@ -19,13 +19,13 @@ class Settings(BaseSettings):
         hide_input_in_errors=True,  # URLs hold passwords
     )
 
-    database_url: str | None = Field(None, repr=False)
-    broker_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False)
     data_dir: Path = Path("softmargin-data")
-    concurrency: int = Field(1, ge=1)
-    threads: int | None = Field(None, ge=1)
-    lease_seconds: float = Field(20, ge=1)
-    max_queued_jobs: int = Field(1000, ge=1)
+    concurrency: int = Field(default=1, ge=1)
+    threads: int | None = Field(default=None, ge=1)
+    lease_seconds: float = Field(default=20, ge=1)
+    max_queued_jobs: int = Field(default=1000, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] | None = None
     limits: Limits = Limits()

@@ -7,7 +7,7 @@ from contextlib import closing
 from core.errors import SoftmarginError
 from store.database import Database, DatabaseUnavailableError
 from store.migrate import migrate
-from worker.runtime import make_writable
+from worker.kernels import make_writable
 from worker.settings import Settings
 
 _PATIENCE_SECONDS = 20

@@ -1,4 +1,3 @@
-import signal
 from contextlib import closing
 
 import pytest
@@ -17,12 +16,8 @@ def test_a_refused_connection_is_an_outage():
 def test_a_frozen_server_is_an_outage(postgres):
     with closing(Database(postgres.create_database())) as database:
         database.ping()
-        postgres.signal_all(signal.SIGSTOP)
-        try:
-            with pytest.raises(DatabaseUnavailableError):
-                database.ping()
-        finally:
-            postgres.signal_all(signal.SIGCONT)
+        with postgres.paused(), pytest.raises(DatabaseUnavailableError):
+            database.ping()
         database.ping()
 
 

@@ -5,8 +5,8 @@ import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -94,6 +94,14 @@ class Program:
         for member in self.family():
             with suppress(psutil.NoSuchProcess):
                 member.send_signal(number)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self.signal_all(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.signal_all(signal.SIGCONT)
 
     def kill(self) -> None:
         """As in a power cut: no process gets to see another one die."""

@@ -28,7 +28,7 @@ class Postgres(Program):
     def __init__(self, folder: Path, role: str, password: str) -> None:
         self.port = free_port()
         self._server = f"postgresql://{role}:{password}@127.0.0.1:{self.port}"
-        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
+        options = ["-p", str(self.port), "-h", "127.0.0.1", "-k", "", "-c", "fsync=off"]
         super().__init__(
             [postgres_program("postgres"), "-D", "data", *options], folder, user=unprivileged_user()
         )

@@ -10,11 +10,15 @@ from typing import Any
 
 import httpx
 import psutil
+from sqlalchemy import select
 
 from benchmarks.service import free_port
 from store.database import Database
-from tests.support.programs import Program, is_alive
+from store.schema import jobs
+from tests.support.programs import Program, is_alive, wait_for
 from tests.support.servers import Postgres, Redis, running_postgres
+from worker.broker import Broker
+from worker.settings import Settings
 
 SOFTMARGIN = str(Path(sys.executable).with_name("softmargin"))
 
@@ -75,6 +79,7 @@ class Cluster:
     apis: list[Api]
     workers: list[Worker]
     database: Database
+    broker: Broker
     env: dict[str, str]
 
     def start(self) -> None:
@@ -84,6 +89,19 @@ class Cluster:
                 program.launch()
             for program in group:
                 program.start()
+
+    def holders(self) -> dict[str, int]:
+        """For each running job, the id of its process."""
+        with self.database.read() as connection:
+            rows = connection.execute(select(jobs.c.id, jobs.c.holder).where(jobs.c.state == "running"))
+            return {job_id: int(holder.split("/")[-2]) for job_id, holder in rows}
+
+    def holder(self, job_id: str) -> tuple[Worker, psutil.Process]:
+        """The worker and the process that run a job, as soon as there are any."""
+        pid = wait_for(lambda: self.holders().get(job_id))
+        return next(
+            (worker, member) for worker in self.workers for member in worker.family() if member.pid == pid
+        )
 
 
 @contextmanager
@@ -101,6 +119,7 @@ def running_cluster(
             [Api(folder, env) for _ in range(apis)],
             [Worker(folder, env) for _ in range(workers)],
             stack.enter_context(closing(Database(url))),
+            Broker(Settings(database_url=url, broker_url=redis.url)),
             env,
         )
         for program in (*cluster.apis, *cluster.workers):

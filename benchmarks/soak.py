@@ -1,0 +1,168 @@
+"""Trains 200 models on Postgres, Redis and real workers while breaking them at random.
+
+Each round submits a few jobs, causes one or two faults, repairs them and waits for the jobs, so no job meets
+more than two. Meanwhile a second API replica, which is spared, answers predictions without pause.
+"""
+
+import argparse
+import random
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import httpx
+
+from benchmarks.markdown import print_table
+from store.jobs import Job, get_job, list_jobs
+from store.models import list_versions
+from tests.support.programs import wait_for
+from tests.support.service import Cluster, running_cluster
+from tests.support.training import predict, scores, start_job, train, upload
+
+LEASE_SECONDS = 3
+JOBS_IN_A_ROUND = 5
+# The last is large enough to be shared between workers.
+REQUESTS = [
+    {"algorithm": "adaboost_reg", "folds": folds, "seed": seed, "params": {"c": 0.1, "rounds": rounds}}
+    for seed, (folds, rounds) in enumerate([(0, 300), (2, 100), (0, 500), (2, 500)])
+]
+
+
+class Faults:
+    """Each method causes a fault, which `Cluster.start` repairs."""
+
+    def __init__(self, cluster: Cluster, chance: random.Random) -> None:
+        self._cluster, self._chance = cluster, chance
+
+    def all(self) -> list[Callable[[], None]]:
+        return [
+            self.pool_process_killed,
+            self.worker_killed,
+            self.worker_shut_down,
+            self.worker_paused,
+            self.api_killed,
+            self.redis_emptied,
+            self.postgres_restarted,
+            self.messages_repeated,
+        ]
+
+    def pool_process_killed(self) -> None:
+        self._victim()[1].kill()
+
+    def worker_killed(self) -> None:
+        self._victim()[0].kill()
+
+    def worker_shut_down(self) -> None:
+        self._victim()[0].stop()
+
+    def worker_paused(self) -> None:
+        with self._victim()[0].paused():
+            time.sleep(LEASE_SECONDS * self._chance.uniform(0.5, 2))
+
+    def api_killed(self) -> None:
+        self._cluster.apis[0].kill()
+
+    def redis_emptied(self) -> None:
+        self._cluster.redis.kill()
+
+    def postgres_restarted(self) -> None:
+        self._cluster.postgres.stop()
+        time.sleep(LEASE_SECONDS * self._chance.uniform(0, 1.5))
+
+    def messages_repeated(self) -> None:
+        self._cluster.broker.announce_job(JOBS_IN_A_ROUND)
+
+    def _victim(self):
+        """A worker and its process. One that owns a job if there is any, so that few faults are wasted."""
+        pools = [(worker, process) for worker in self._cluster.workers for process in worker.pool()]
+        busy = [pair for pair in pools if pair[1].pid in self._cluster.holders().values()]
+        return self._chance.choice(busy or pools)
+
+
+class SteadyPredictions(threading.Thread):
+    def __init__(self, client: httpx.Client, model: str) -> None:
+        super().__init__(daemon=True)
+        self._client, self._model, self._expected = client, model, scores(client, model)
+        self.stopping = threading.Event()
+        self.right = self.wrong = 0
+
+    def run(self) -> None:
+        while not self.stopping.wait(0.02):
+            try:
+                is_right = predict(self._client, self._model).json().get("scores") == self._expected
+            except httpx.TransportError:
+                is_right = False
+            self.right += is_right
+            self.wrong += not is_right
+
+
+def run_round(cluster: Cluster, dataset: str, chance: random.Random, caused: Counter[str]) -> list[Job]:
+    if is_redis_down := chance.random() < 0.15:
+        cluster.redis.kill()
+        caused["redis down at submit"] += 1
+    requests = chance.choices(REQUESTS, weights=[3, 3, 3, 1], k=JOBS_IN_A_ROUND)
+    ids = [start_job(cluster.apis[0].client, "soak", dataset, request) for request in requests]
+    cluster.start()
+    for fault in chance.sample(Faults(cluster, chance).all(), 1 if is_redis_down else 2):
+        time.sleep(chance.uniform(0, 0.5))
+        if all(get_job(cluster.database, job).ended for job in ids):
+            break
+        fault()
+        caused[fault.__name__.replace("_", " ")] += 1
+        cluster.start()
+    wait_for(lambda: all(get_job(cluster.database, job).ended for job in ids), seconds=300)
+    return [get_job(cluster.database, job) for job in ids]
+
+
+def soak(cluster: Cluster, rounds: int, seed: int) -> bool:
+    spared = cluster.apis[1].client
+    dataset = upload(spared, 20_000)
+    expected = [scores(spared, train(spared, "calm", dataset, request)["model"]) for request in REQUESTS]
+    predictions = SteadyPredictions(spared, "calm")
+    predictions.start()
+    chance, caused, started = random.Random(seed), Counter[str](), time.monotonic()
+    jobs = [job for _ in range(rounds) for job in run_round(cluster, dataset, chance, caused)]
+    predictions.stopping.set()
+    predictions.join()
+
+    succeeded = [job for job in jobs if job.model]
+    failures = {
+        "Jobs lost or failed": len(jobs) - len(succeeded),
+        "Jobs doubled": list_jobs(cluster.database, limit=1, name="soak").total - len(jobs),
+        "Models doubled": list_versions(cluster.database, "soak", limit=1).total - len(succeeded),
+        "Models unlike an undisturbed run's": sum(
+            scores(spared, job.model) != expected[job.request["seed"]] for job in succeeded
+        ),
+        "Predictions failed or wrong": predictions.wrong,
+    }
+    counts = {
+        "Jobs": len(jobs),
+        "Faults": caused.total(),
+        "Jobs that lost a worker": sum(job.crashes > 0 for job in jobs),
+        "Predictions": predictions.right + predictions.wrong,
+        "Seconds": round(time.monotonic() - started),
+    }
+    print_table(["Fault", "Times"], sorted(caused.items()))
+    print_table(["Soak", "Count"], (counts | failures).items())
+    return not any(failures.values())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="20 jobs instead of 200")
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    env = {"SOFTMARGIN_LEASE_SECONDS": str(LEASE_SECONDS), "SOFTMARGIN_THREADS": "1"}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_cluster(Path(folder), apis=2, workers=2, env=env) as cluster,
+    ):
+        passed = soak(cluster, 4 if arguments.quick else 40, arguments.seed)
+    raise SystemExit(0 if passed else 1)
+
+
+if __name__ == "__main__":
+    main()
