@@ -36,8 +36,12 @@ def file_body(fields: Schema) -> Schema:
         "properties": {"file": FILE["schema"], **as_text},
         "required": ["file", *schema.get("required", [])],
     }
+    in_query = [
+        {"name": name, "in": "query", "description": field["description"], "schema": field}
+        for name, field in as_text.items()
+    ]
     return {
-        "parameters": [{"name": name, "in": "query", "schema": field} for name, field in as_text.items()],
+        "parameters": in_query,
         "requestBody": {"required": True, "content": {"multipart/form-data": {"schema": form}, BINARY: FILE}},
     }
 

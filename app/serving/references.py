@@ -4,8 +4,7 @@ import re
 
 from core.errors import InvalidInputError
 
-# "." and ".." are left out, because no client can put them in a URL path.
-NAME = r"(?:[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}|\.[A-Za-z0-9_-][A-Za-z0-9_.-]{0,62}|\.\.[A-Za-z0-9_.-]{1,62})"
+NAME = r"[A-Za-z0-9_.-]{1,64}"
 ALIAS = r"[A-Za-z][A-Za-z0-9_.-]{0,63}"
 VERSION = r"[0-9]{1,9}"
 REFERENCE = re.compile(f"({NAME})(?:@(?:({VERSION})|({ALIAS})))?")
@@ -32,6 +31,8 @@ def is_numbered(reference: str) -> bool:
 def check_name(name: str) -> str:
     if not re.fullmatch(NAME, name):
         raise InvalidInputError(f"{name[:70]!r} cannot be a model's name, which is {NAME_RULE}.")
+    if name in (".", ".."):
+        raise InvalidInputError(f"{name!r} cannot be a model's name, because it cannot stand in a URL.")
     return name
 
 
