@@ -1,12 +1,12 @@
 """Turns categories into their codes."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from core.features.feature import Category
-from core.tables.cells import PLAIN_NUMBER, is_missing, quote, quote_some, value_key
+from core.tables.cells import PLAIN_NUMBER, is_missing, loose_text, near_twins, quote, quote_some, value_key
 from core.tables.notation import Notation, parse_cell
 
 _SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
@@ -25,10 +25,6 @@ class Codebook:
     def __init__(self, feature: Category) -> None:
         self._name = feature.name
         self._codes = {category: float(code) for code, category in enumerate(feature.categories)}
-        spellings = Counter(category.casefold() for category in self._codes)
-        self._folded = {
-            key.casefold(): code for key, code in self._codes.items() if spellings[key.casefold()] == 1
-        }
         self.known = self._known_cells(feature.notation)
 
     def encode(self, values: Sequence[Any], notation: Notation | None, warnings: list[str]) -> list[float]:
@@ -52,7 +48,15 @@ class Codebook:
             return math.nan
         if key in self._codes:
             return self._codes[key]
-        return self._folded.get(_SAME_TRUTH.get(key, key.casefold()))
+        if key in _SAME_TRUTH:
+            return self._codes.get(_SAME_TRUTH[key])
+        return self._loose_codes.get(loose_text(key))
+
+    @cached_property
+    def _loose_codes(self) -> dict[str, float]:
+        """`MALE` is `Male`, unless training told such spellings apart."""
+        twins = set(near_twins(list(self._codes)))
+        return {loose_text(key): code for key, code in self._codes.items() if key not in twins}
 
     def _known_cells(self, notation: Notation | None) -> dict[Any, float]:
         """The codes of the cells that JSON rows usually hold, for a lookup with no tidying."""

@@ -1,14 +1,10 @@
-"""The one encoder of training and prediction: cells in, a float32 matrix out.
-
-It does not import polars, which a process that only answers JSON rows never needs.
-"""
+"""The one encoder of training and prediction: cells in, a float32 matrix out."""
 
 import math
 import re
-import struct
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,9 +15,10 @@ from core.arrays import Floats32, Ints, Matrix
 from core.errors import InvalidInputError
 from core.features.categories import Codebook
 from core.features.feature import Category, Date, Feature, Number
+from core.features.packing import RowPacker
 from core.features.quantities import encode_quantity, settle_strays
 from core.tables.names import require_names
-from core.tables.notation import Notation, parse_cells, shown_notation
+from core.tables.notation import parse_cells, shown_notation
 from core.tables.row_lists import check_arrays, check_objects
 
 if TYPE_CHECKING:
@@ -45,11 +42,7 @@ class Encoder:
         self.levels = np.array(levels, np.int32)[self.sources]
 
         self._codebooks = {item.name: Codebook(item) for item in features if isinstance(item, Category)}
-        self._known = [(at, self._codebooks[name].known) for at, name in enumerate(self.names) if levels[at]]
-        self._packs_rows = all(
-            isinstance(item, Category) or (isinstance(item, Number) and not item.offset) for item in features
-        )
-        self._pack = struct.Struct(f"={len(features)}f").pack
+        self._packer = RowPacker(features, self._codebooks, len(self.levels))
         self._pick_named = _picker(self.names)
 
     def __reduce__(self) -> tuple[type[Self], tuple[list[Feature]]]:
@@ -74,7 +67,8 @@ class Encoder:
         if re.search(r'["\\\x00-\x1f]', "".join(self.names)):
             return dict  # msgspec has no fields with names that JSON escapes
         fields = {f"field_{at}": name for at, name in enumerate(self.names)}
-        return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
+        typed = [(field, float | int | str | bool | None) for field in fields]
+        return msgspec.defstruct("Row", typed, rename=fields, gc=False)
 
     def encode(self, table: "Table", rows: Ints | None = None) -> tuple[Matrix, list[str]]:
         """Encodes a table, or only some of its rows."""
@@ -93,51 +87,33 @@ class Encoder:
         """Encodes decoded JSON objects, or arrays in the order of `columns` or else of the features."""
         if not rows:
             return np.empty((0, len(self.levels)), np.float32), []
-        if self._packs_rows and (matrix := self._pack_plain_rows(rows, columns)) is not None:
+        aligned = self._align(rows, columns)
+        if (matrix := self._packer.pack(aligned)) is not None:
             return matrix, []
         warnings: list[str] = []
-        encoded = (
+        encoded = [
             column
-            for feature, cells in zip(
-                self.features, zip(*self._align(rows, columns), strict=True), strict=True
-            )
+            for feature, cells in zip(self.features, zip(*aligned, strict=True), strict=True)
             for column in self._encode_cells(feature, cells, warnings)
-        )
-        return np.ascontiguousarray(np.array(list(encoded), np.float32).T), warnings
+        ]
+        return np.array(encoded, np.float32).T.copy(), warnings
 
-    def _pack_plain_rows(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Matrix | None:
-        """The usual request, with finite numbers and known categories. None for any other."""
-        try:
-            aligned = self._align(rows, columns)
-            packed = bytearray().join(
-                starmap(self._pack, map(self._coded, aligned) if self._known else aligned)
-            )
-        except (KeyError, TypeError, OverflowError, struct.error):
-            return None
-        matrix: Matrix = np.ndarray((len(rows), len(self.names)), np.float32, packed)
-        return None if np.count_nonzero(np.isinf(matrix)) else matrix
-
-    def _coded(self, row: Sequence[Any]) -> list[Any]:
-        cells = list(row)
-        for position, known in self._known:
-            cells[position] = known[cells[position]]
-        return cells
-
-    def _align(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Iterable[Sequence[Any]]:
+    def _align(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Sequence[Sequence[Any]]:
         """Each row's cells in the order of the features."""
         if isinstance(rows[0], msgspec.Struct):
-            return map(msgspec.structs.astuple, rows)
+            return list(map(msgspec.structs.astuple, rows))
         if isinstance(rows[0], dict):
             try:
                 return list(map(self._pick_named, rows))
             except (KeyError, TypeError):
-                return self._align_loosely(rows)
+                return list(self._align_loosely(rows))
         names = self.names if columns is None else columns
         check_arrays(rows, names)
         if names == self.names:
             return rows
         positions = {name: position for position, name in enumerate(names)}
-        return map(_picker([positions[name] for name in require_names(self.names, names, _PURPOSE)]), rows)
+        pick = _picker([positions[name] for name in require_names(self.names, names, _PURPOSE)])
+        return list(map(pick, rows))
 
     def _align_loosely(self, rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
         check_objects(rows)
@@ -166,7 +142,7 @@ class Encoder:
     def _encode_column(
         self, feature: Feature, table: "Table", name: str, rows: Ints | None, warnings: list[str]
     ) -> list[Floats32]:
-        shown: Notation = table.column(name).notation
+        shown = table.column(name).notation
         if isinstance(feature, Category):
             values, positions = table.distinct(name, rows)
             notation = feature.notation and feature.notation.updated(shown)

@@ -7,7 +7,8 @@ import msgspec
 from core.tables.notation import Notation
 
 DatePart: TypeAlias = Literal["time", "month", "day", "weekday", "hour"]
-Offset: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
+Offset: TypeAlias = Annotated[float, msgspec.Meta(ge=-3.5e38, le=3.5e38)]
+Moment: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]  # seconds since 1970
 
 
 class _Feature(msgspec.Struct, frozen=True, tag_field="type", omit_defaults=True, forbid_unknown_fields=True):
@@ -27,7 +28,7 @@ class Date(_Feature, frozen=True, tag="date"):
 
     parts: Annotated[tuple[DatePart, ...], msgspec.Meta(min_length=1, max_length=5)]
     notation: Notation = Notation()
-    offset: Offset = 0.0
+    offset: Moment = 0.0
     lenient: bool = False
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.features.categories import category_key
 from core.features.feature import Category, Date, DatePart, Feature, Number
-from core.features.labels import differing_only_in_case
-from core.features.quantities import date_part, infinity_warning
-from core.tables.cells import quote, quote_some
+from core.features.quantities import date_parts, infinity_warning
+from core.tables.cells import near_twins, quote, quote_some
 from core.tables.notation import Notation
 from core.tables.table import Column, Table
 
@@ -62,9 +61,9 @@ def _offset(values: Floats) -> float:
 
 
 def _varying_parts(seconds: Floats) -> tuple[DatePart, ...]:
-    return tuple(
-        part for part in get_args(DatePart) if part == "time" or np.ptp(date_part(seconds, part, 0)) > 0
-    )
+    parts = get_args(DatePart)
+    sample = date_parts(np.random.default_rng(0).permutation(seconds)[:10_000], parts, 0)
+    return tuple(part for part, values in zip(parts, sample, strict=True) if part == "time" or np.ptp(values))
 
 
 def _fit_category(table: Table, column: Column, rows: Ints | None, warnings: list[str]) -> Category | str:
@@ -76,9 +75,9 @@ def _fit_category(table: Table, column: Column, rows: Ints | None, warnings: lis
     categories = sorted((key for key in counts if key is not None), key=lambda key: (-counts[key], key))
     if len(counts) == 1:
         return "constant" if categories else "empty"
-    if twins := differing_only_in_case(categories):
+    if twins := near_twins(categories):
         warnings.append(
-            f"In column {quote(column.name)}, {quote_some(twins)} differ only in letter case, "
-            "and are separate categories."
+            f"In column {quote(column.name)}, {quote_some(twins)} differ only in letter case or typography, "
+            "and stay apart."
         )
     return Category(column.name, tuple(categories), notation)

@@ -1,7 +1,6 @@
 """The target column as classes."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -10,7 +9,16 @@ import numpy as np
 from core.arrays import Ints
 from core.errors import InvalidInputError
 from core.limits import Limits
-from core.tables.cells import cell_text, clean_text, count_of, is_missing, quote, quote_some, value_key
+from core.tables.cells import (
+    cell_text,
+    clean_text,
+    count_of,
+    is_missing,
+    near_twins,
+    quote,
+    quote_some,
+    value_key,
+)
 from core.tables.names import require_names
 from core.tables.table import Table
 
@@ -158,12 +166,7 @@ def _unlabelled(table: Table, target: str, indices: Ints) -> list[str]:
 
 
 def _case_twins(classes: Sequence[Label]) -> list[str]:
-    twins = differing_only_in_case([label for label in classes if isinstance(label, str)])
+    twins = near_twins([label for label in classes if isinstance(label, str)])
     if not twins:
         return []
-    return [f"The labels {quote_some(twins, 10)} differ only in letter case, and are separate classes."]
-
-
-def differing_only_in_case(texts: Sequence[str]) -> list[str]:
-    spellings = Counter(text.casefold() for text in texts)
-    return sorted((text for text in texts if spellings[text.casefold()] > 1), key=str.casefold)
+    return [f"The labels {quote_some(twins, 10)} differ only in letter case or typography, and stay apart."]

@@ -1,7 +1,7 @@
 """Turns parsed numbers and dates into columns of the matrix."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from core.features.feature import Date, DatePart, Number
 from core.tables.cells import cell_text, clean_text, count_of, quote, value_key
 from core.tables.dates import reads_two_ways
 from core.tables.notation import Parsed
+
+Seconds = TypeVar("Seconds", float, Floats)
 
 _DAY = 86_400
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -51,7 +53,7 @@ def _refusal(feature: Number | Date, row: int, cell: Any) -> InvalidInputError:
 
 def encode_quantity(feature: Number | Date, values: Floats, warnings: list[str]) -> list[Floats32]:
     if isinstance(feature, Date):
-        return [date_part(values, part, feature.offset).astype(np.float32) for part in feature.parts]
+        return [part.astype(np.float32) for part in date_parts(values, feature.parts, feature.offset)]
     with np.errstate(over="ignore"):
         single = (values - feature.offset if feature.offset else values).astype(np.float32)
     is_infinite = np.isinf(single)
@@ -66,15 +68,21 @@ def infinity_warning(name: str, count: int) -> str:
     return f"Column {quote(name)} is infinite or beyond ±3.4e38 in {rows}. Those count as missing."
 
 
-def date_part(seconds: Floats, part: DatePart, offset: float) -> Floats:
-    if part == "time":
-        return np.clip(seconds - offset, -1e30, 1e30)
-    days = np.floor(seconds / _DAY)
-    if part == "hour":
-        return (seconds - days * _DAY) / 3600
-    if part == "weekday":
-        return (days + 3) % 7  # 1970 began on a Thursday
-    dates = np.where(np.isnan(days), 0, days).astype(np.int64).astype("datetime64[D]")
-    months = dates.astype("datetime64[M]")
-    from_zero = months.astype(np.int64) % 12 if part == "month" else (dates - months).astype(np.int64)
-    return np.where(np.isnan(days), np.nan, from_zero + 1)
+def date_parts(seconds: Seconds, parts: Sequence[DatePart], offset: float) -> list[Seconds]:
+    """Plain arithmetic, so that one date is quick, an array works too, and NaN stays NaN.
+
+    The calendar is Howard Hinnant's `civil_from_days`, whose years begin on 1 March.
+    """
+    days = seconds // _DAY
+    of_era = (days + 719_468) % 146_097  # the calendar repeats every 400 years
+    year = (of_era - of_era // 1460 + of_era // 36_524 - of_era // 146_096) // 365
+    of_year = of_era - (365 * year + year // 4 - year // 100)
+    from_march = (5 * of_year + 2) // 153
+    values = {
+        "time": seconds - offset,
+        "month": (from_march + 2) % 12 + 1,
+        "day": of_year - (153 * from_march + 2) // 5 + 1,
+        "weekday": (days + 3) % 7,  # 1970 began on a Thursday
+        "hour": (seconds - days * _DAY) / 3600,
+    }
+    return [values[part] for part in parts]

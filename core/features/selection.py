@@ -12,6 +12,14 @@ from core.tables.cells import quote
 from core.tables.names import require_names
 from core.tables.table import Table
 
+# The pairs of roles that one column may have.
+_COMPATIBLE = {
+    ("target", "categorical"),
+    ("weight", "ignore"),
+    ("id_column", "ignore"),
+    ("categorical", "keep"),
+}
+
 
 @dataclass(frozen=True)
 class Ignored:
@@ -45,14 +53,6 @@ def resolve_roles(table: Table, roles: Roles) -> Roles:
                     f"Column {quote(name)} is named in both `{earlier}` and `{role}`. Choose one."
                 )
     return roles.model_copy(update=resolved)
-
-
-_COMPATIBLE = {
-    ("target", "categorical"),
-    ("weight", "ignore"),
-    ("id_column", "ignore"),
-    ("categorical", "keep"),
-}
 
 
 def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:

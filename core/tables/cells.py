@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, time, timedelta
 from typing import Any
@@ -13,6 +14,8 @@ _MISSING = {"", "?", "na", "n/a", "<na>", "nan", "nat", "null", "\\n", *_SPREADS
 
 # Among numbers or dates these mean "no value" too. Among words they can be values.
 _NO_QUANTITY = {"none", "-", "--", "–", "—", ".", "n.a.", "missing", "-nan"}
+
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 # No leading zeros and no exponent: 007 and 1E5 may be codes.
 PLAIN_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?")
@@ -57,8 +60,26 @@ def value_key(value: Any) -> str:
     return text.lower() if text.lower() in ("true", "false") else text
 
 
+def loose_text(text: str) -> str:
+    """What is left of a text without its letter case and a word processor's typography."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text).casefold().translate(_TYPOGRAPHY)
+
+
+def near_twins(texts: Sequence[str]) -> list[str]:
+    """The texts that another one differs from only in letter case or typography."""
+    loose = list(map(loose_text, texts))
+    counts = Counter(loose)
+    return [
+        text for key, text in sorted(pair for pair in zip(loose, texts, strict=True) if counts[pair[0]] > 1)
+    ]
+
+
 def quote(value: Any) -> str:
     """A name or value for a message, cut short if it is long."""
+    if value is None:
+        return "null"
     text = cell_text(value).replace("\0", "")
     return f"'{text}'" if len(text) <= 60 else f"'{text[:60]}…'"
 

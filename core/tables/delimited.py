@@ -25,8 +25,10 @@ _END = "\0end"
 
 
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Grid:
-    """`data` is UTF-8."""
-    data, declared = _unwrap(data)
+    """`data` is UTF-8, with lines that end in LF or CRLF."""
+    data, declared = _take_hint(data)
+    if re.match(rb"x[\x01^\xda]", data):
+        data = b" " + data  # polars would take a header such as x^2 for zlib data
     head = _head_text(data, limits)
     separator = options.separator or declared or _find_separator(head)
     rows, line_ends = _head_rows(head, separator)
@@ -46,12 +48,8 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: 
     return Grid(frame, warnings + _short_rows(data, separator, skip, frame), typed=False, separator=separator)
 
 
-def _unwrap(data: bytes) -> tuple[bytes, str | None]:
-    """Makes every line end in LF or CRLF, and takes off Excel's `sep=;` line or a Markdown fence."""
-    if b"\r" in data and re.search(rb"\r(?!\n)", data):
-        data = re.sub(rb"\r+\n|\r", b"\n", data)
-    if fence := re.match(rb"```\w*\r?\n", data):
-        data = data[fence.end() :].rstrip().removesuffix(b"```")
+def _take_hint(data: bytes) -> tuple[bytes, str | None]:
+    """Takes off the `sep=;` line that tells Excel the separator."""
     if hint := re.match(rb'"?sep=([,;|\t])"?\r?\n', data):
         return data[hint.end() :], hint[1].decode()
     return data, None
@@ -128,9 +126,8 @@ def _read_strictly(
     except pl.exceptions.PolarsError:
         return _read_strictly(data, separator, skip, layout, []) if numeric else None
     if nulls and all(cells.has_nulls() for cells in frame) and empty_rows(frame).any():
-        return _read_strictly(
-            data, separator, skip, layout, []
-        )  # a row of NA is a row, and a blank line is not
+        # A row of NA is a row and a blank line is not, and only the text tells them apart.
+        return _read_strictly(data, separator, skip, layout, [])
     return strip_cells(frame)
 
 

@@ -14,9 +14,17 @@ class Grid:
     mixed: dict[str, str] = field(default_factory=dict)
 
 
+def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    """Each column without its name, which polars would take for a pattern if it is like `^x$` or `*`."""
+    return {cells.name: cells.alias("") for cells in frame}
+
+
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
     """Takes the spaces from around each text, and makes an empty one null."""
-    return pl.DataFrame([_strip(cells) if cells.dtype == pl.String else cells for cells in frame])
+    columns = columns_of(frame).items()
+    return pl.DataFrame(
+        {name: _strip(cells) if cells.dtype == pl.String else cells for name, cells in columns}
+    )
 
 
 def _strip(cells: pl.Series) -> pl.Series:

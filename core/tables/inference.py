@@ -11,7 +11,7 @@ import polars as pl
 from core.errors import InvalidInputError
 from core.tables import dates, numbers
 from core.tables.cells import clean_text, count_of, is_missing, is_missing_quantity, quote
-from core.tables.grid import Grid
+from core.tables.grid import Grid, columns_of
 from core.tables.notation import Notation, Quantity, parse_cell
 from core.tables.options import ReadOptions
 from core.tables.series import parse_series
@@ -34,12 +34,15 @@ class _Hunch:
 
 def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
     """With `for_model`, a model's schema will settle what the table leaves open, so nothing is refused."""
-    hunches = {cells.name: hunch for cells in grid.frame if (hunch := _find_hunch(cells))}
+    named = columns_of(grid.frame)
+    hunches = {name: hunch for name, cells in named.items() if (hunch := _find_hunch(cells))}
     decimal, day_first = _habits(grid, list(hunches.values()), options)
     columns, warnings = [], list(grid.warnings)
-    for cells in grid.frame:
-        if (hunch := hunches.get(cells.name)) is None:
-            columns.append(_typed_column(cells) if cells.dtype != pl.String else _word_column(cells))
+    for name, cells in named.items():
+        if (hunch := hunches.get(name)) is None:
+            columns.append(
+                _typed_column(name, cells) if cells.dtype != pl.String else _word_column(name, cells)
+            )
             continue
         notation = Notation(
             numbers.thousands_mark(hunch.decimal or decimal, hunch.texts),
@@ -47,10 +50,10 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
             hunch.unit,
         )
         if for_model:
-            columns.append(Column(cells.name, hunch.quantity, cells.null_count(), notation))
+            columns.append(Column(name, hunch.quantity, cells.null_count(), notation))
             continue
-        _refuse_ambiguity(cells, hunch, notation, grid.separator)
-        column, doubts = _quantity_column(cells, hunch, notation)
+        _refuse_ambiguity(name, cells, hunch, notation, grid.separator)
+        column, doubts = _quantity_column(name, cells, hunch, notation)
         columns.append(column)
         warnings += doubts
     return Table(grid.frame, columns, warnings, grid.typed, grid.mixed)
@@ -62,6 +65,10 @@ def _find_hunch(cells: pl.Series) -> _Hunch | None:
     present = cells.drop_nulls()
     if len(present) > _SAMPLE:  # drawn at random, since a stride can fall in step with the rows
         present = present.gather(np.random.default_rng(0).integers(len(present), size=_SAMPLE))
+    if len(present) and present.cast(pl.Float64, strict=False).is_finite().sum() == len(present):
+        texts = present.unique(maintain_order=True).to_list()  # all plain, so none needs parsing in Python
+        shows_point = any(numbers.decimal_mark([text]) for text in texts)
+        return _Hunch("number", texts, decimal="." if shows_point else None)
     tidied = ((clean_text(text), count) for text, count in Counter(present.to_list()).items())
     sample = [(text, count) for text, count in tidied if not is_missing_quantity(text)]
     unit = _shared_unit([text for text, _ in sample])
@@ -98,7 +105,9 @@ def _habits(grid: Grid, hunches: list[_Hunch], options: ReadOptions) -> tuple[st
     return options.decimal or decimal, day_first if options.day_first is None else options.day_first
 
 
-def _refuse_ambiguity(cells: pl.Series, hunch: _Hunch, notation: Notation, separator: str | None) -> None:
+def _refuse_ambiguity(
+    name: str, cells: pl.Series, hunch: _Hunch, notation: Notation, separator: str | None
+) -> None:
     if hunch.quantity == "date" and notation.day_first is None:
         doubtful = (text for text in hunch.texts if dates.reads_two_ways(text))
         remedy = "the day or the month may come first. Set `day_first` to true or false"
@@ -111,28 +120,28 @@ def _refuse_ambiguity(cells: pl.Series, hunch: _Hunch, notation: Notation, separ
         return
     if text := next(doubtful, None):
         row = cells.str.contains(text.split()[0], literal=True).arg_max()
-        raise InvalidInputError(
-            f"Column {quote(cells.name)} holds {quote(text)} in row {row}, where {remedy}."
-        )
+        raise InvalidInputError(f"Column {quote(name)} holds {quote(text)} in row {row}, where {remedy}.")
 
 
-def _quantity_column(cells: pl.Series, hunch: _Hunch, notation: Notation) -> tuple[Column, list[str]]:
+def _quantity_column(
+    name: str, cells: pl.Series, hunch: _Hunch, notation: Notation
+) -> tuple[Column, list[str]]:
     """A column of mostly numbers or dates keeps that type if the other cells look like slips."""
     if hunch.quantity == "number":
         notation = Notation(thousands=",", unit=notation.unit).updated(Notation(notation.thousands))
     values, strays = parse_series(cells, hunch.quantity, notation)
     missing = int(np.count_nonzero(np.isnan(values)))
-    column = Column(cells.name, hunch.quantity, missing, notation, len(strays))
+    column = Column(name, hunch.quantity, missing, notation, len(strays))
     if not len(strays):
         return column, []
     words = cells.gather(strays)
     found = (
-        f"Column {quote(cells.name)} holds {hunch.quantity}s and {count_of(len(strays), 'other value')}, "
+        f"Column {quote(name)} holds {hunch.quantity}s and {count_of(len(strays), 'other value')}, "
         f"such as {quote(words[0])} in row {strays[0]}."
     )
     if _are_slips(words, len(cells) - missing, hunch):
         return column, [f"{found} Those count as missing; list the column in `categorical` to keep them."]
-    column = _word_column(cells)
+    column = _word_column(name, cells)
     return column, [f"{found} It is read as {'categories' if column.type == 'category' else 'text'}."]
 
 
@@ -144,18 +153,16 @@ def _are_slips(words: pl.Series, readable: int, hunch: _Hunch) -> bool:
     return is_rare or (words.n_unique() <= 5 and len(hunch.texts) > 20)
 
 
-def _typed_column(cells: pl.Series) -> Column:
+def _typed_column(name: str, cells: pl.Series) -> Column:
     if cells.dtype == pl.Boolean:
-        return Column(cells.name, "category", cells.null_count())
+        return Column(name, "category", cells.null_count())
     if cells.dtype.is_temporal():
-        return Column(cells.name, "date", cells.null_count())
+        return Column(name, "date", cells.null_count())
     may_hold_nan = cells.dtype.is_float() and math.isnan(cells.sum())
-    return Column(
-        cells.name, "number", cells.null_count() + (int(cells.is_nan().sum()) if may_hold_nan else 0)
-    )
+    return Column(name, "number", cells.null_count() + (int(cells.is_nan().sum()) if may_hold_nan else 0))
 
 
-def _word_column(cells: pl.Series) -> Column:
+def _word_column(name: str, cells: pl.Series) -> Column:
     """Categories, unless too many values occur only once for anything to be learned from them."""
     tally = cells.drop_nulls().rename("text").value_counts()
     short = tally.filter(pl.col("text").str.len_bytes() <= 8)["text"].to_list()
@@ -164,7 +171,7 @@ def _word_column(cells: pl.Series) -> Column:
     )
     present, once = int(tally["count"].sum()), int((tally["count"] == 1).sum())
     is_text = once >= 10 and once > present * (0.1 if _are_sentences(tally["text"]) else 0.5)
-    return Column(cells.name, "text" if is_text else "category", len(cells) - present)
+    return Column(name, "text" if is_text else "category", len(cells) - present)
 
 
 def _are_sentences(texts: pl.Series) -> bool:

@@ -37,10 +37,10 @@ class _Envelope(msgspec.Struct):
 
 
 def looks_like_json(data: bytes) -> bool:
-    """A CSV header can begin with a bracket too, as in `[id],[name]`."""
-    return re.match(
-        rb'\s*(\{\s*["}]|\[\s*[\[{\]]|\[[^\n]*,[^\n]*\]\s*(\n\s*\[|\Z))', data[:65536]
-    ) is not None and (re.match(rb"\s*\[[^\]\[{\"]*\][,;\t|]", data[:65536]) is None)
+    """JSON with comments counts, so that it is refused as JSON. A CSV header like `[id],[name]` does not."""
+    head = data[:65536]
+    begins_like_json = re.match(rb'(\s*+//.*+)*+\s*+(\{\s*["}]|\[\s*[\[{\]"\d-]|\[(null|true|false),)', head)
+    return begins_like_json is not None and re.match(rb"\s*\[[^\]\[{\x22]*\][^\r\n]*[,;\t|]", head) is None
 
 
 def nulls_for_non_finite(data: bytes) -> bytes:

@@ -60,7 +60,7 @@ def _ends_in_totals(frame: pl.DataFrame) -> bool:
     if not (isinstance(first, str) and _TOTAL.fullmatch(first)):
         return False
     only_numbers = all(parse_cell(cell, "number", Notation()) is not None for cell in others)
-    return only_numbers and (frame.to_series() == first).sum() == 1
+    return only_numbers and (frame.to_series().alias("") == first).sum() == 1
 
 
 def _row_naming(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
@@ -85,9 +85,9 @@ def _first_full_row(rows: Sequence[Row]) -> int:
     usual = counts[len(counts) // 2]
     for position in used[:_MOST_TITLE_ROWS]:
         row = rows[position]
-        is_comment = row[0].startswith("#") and _filled(row) < usual
+        is_note = (row[0].startswith("#") and _filled(row) < usual) or len(row) == 1 < len(rows[used[-1]])
         lacks_only_first = not row[0] and _filled(row) == usual - 1  # above saved row numbers
-        if (2 * _filled(row) > usual or lacks_only_first) and not is_comment:
+        if (2 * _filled(row) > usual or lacks_only_first) and not is_note:
             return position
     return used[0]
 

@@ -8,11 +8,10 @@ _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _WITH_POINT = re.compile(
     r"(?=\.?\d)(?:\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?" + _EXPONENT
 )
-_WITH_COMMA = re.compile(r"(?=,?\d)(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?" + _EXPONENT)
+_WITH_COMMA = re.compile(r"(?=,?\d)(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?" + _EXPONENT)
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TYPOGRAPHY = str.maketrans("−–－＋．，’", "---+.,'")
 _SYMBOLS = "$€£¥₹% "
-_LONGEST = 400
 
 
 def parse_number(text: str, thousands: str | None) -> float | None:
@@ -51,8 +50,6 @@ def thousands_mark(decimal: str | None, texts: Iterable[str]) -> Literal[",", ".
 
 
 def _split_sign(text: str) -> tuple[int, str]:
-    if len(text) > _LONGEST:
-        return 1, ""
     text = (text if text.isascii() else text.translate(_TYPOGRAPHY)).strip(_SYMBOLS)
     if text.startswith("(") and text.endswith(")"):
         return -1, text[1:-1].strip(_SYMBOLS)

@@ -75,7 +75,11 @@ def _read_grid(
     for signature, kind in _UNSUPPORTED.items():
         if re.match(signature, beginning):
             raise InvalidInputError(f"The file is {kind}. Send CSV, TSV, xlsx, Parquet, JSON or JSON Lines.")
-    text = _to_utf8(_content(source), options.encoding)
+    text = _unwrap(_to_utf8(_content(source), options.encoding))
+    if b"\0" in text[:4]:
+        raise InvalidInputError(
+            "The file is binary, or text whose `encoding` must be named, such as utf-16-le."
+        )
     if looks_like_json(text):
         return read_json(text, limits, expected)
     return read_delimited(text, options, limits, expected)
@@ -115,10 +119,23 @@ def _to_utf8(data: bytes, encoding: str | None) -> bytes:
             raise InvalidInputError(
                 f"The file cannot be read with `encoding` {quote(encoding)}: {error}."
             ) from error
-    # Tables are full of symbols, which the default threshold takes for a sign of the wrong encoding.
+    # The smallest sample lets validity decide, with UTF-8 first. Judged as prose, tables are misread.
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise InvalidInputError("The file is not UTF-8, UTF-16 or Windows-1252 text. Name its `encoding`.")
-    return str(match).encode()
+    return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+
+
+def _unwrap(text: bytes) -> bytes:
+    """Makes every line end in LF or CRLF, and takes off the Markdown fence that pasted text may have."""
+    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+        text = re.sub(rb"\r{1,2}\n|\r", b"\n", text)
+    fence = re.match(rb"```\w*\r?\n", text)
+    return text[fence.end() :].rstrip().removesuffix(b"```") if fence else text

@@ -17,6 +17,8 @@ def check_objects(rows: Sequence[Any], first_row: int = 0) -> None:
 
 
 def check_arrays(rows: Sequence[Any], names: Sequence[str], first_row: int = 0) -> None:
+    if {list}.issuperset(map(type, rows)) and {len(set(names)), *map(len, rows)} == {len(names)}:
+        return  # the usual case, with no loop in Python
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise InvalidInputError(f"`columns` names {quote_some(repeated)} more than once.")

@@ -1,6 +1,7 @@
 """A table as bytes: a line of JSON that describes it, and then its cells as Arrow IPC."""
 
 import io
+from collections.abc import Collection
 
 import msgspec
 import polars as pl
@@ -26,10 +27,13 @@ def dump_table(table: Table) -> bytes:
     return stream.getvalue()
 
 
-def load_table(data: bytes) -> Table:
+def load_table(data: bytes, names: Collection[str] | None = None) -> Table:
+    """With `names`, only those columns are decoded. At least one of them must be in the table."""
     stream = io.BytesIO(data)
     if stream.readline() != _FORMAT:
         raise ConflictError("The dataset was stored by a later version of softmargin. Upload it again.")
     description = msgspec.json.decode(stream.readline(), type=_Description)
-    frame = pl.read_ipc_stream(stream)
-    return Table(frame, description.columns, description.warnings, description.typed, description.mixed)
+    wanted = [at for at, column in enumerate(description.columns) if names is None or column.name in names]
+    frame = pl.read_ipc_stream(stream, columns=None if names is None else wanted)
+    columns = [description.columns[at] for at in wanted]
+    return Table(frame, columns, description.warnings, description.typed, description.mixed)

@@ -12,6 +12,7 @@ import polars as pl
 
 from core.arrays import Ints
 from core.tables.cells import is_missing
+from core.tables.grid import columns_of
 from core.tables.names import match_names
 from core.tables.notation import Notation, Parsed, Quantity, parse_cell
 from core.tables.series import Distinct, find_distinct, parse_series
@@ -51,6 +52,10 @@ class Table:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
+    @cached_property
+    def _cells(self) -> dict[str, pl.Series]:
+        return columns_of(self.frame)
+
     def column(self, name: str) -> Column:
         return self._by_name[name]
 
@@ -59,7 +64,7 @@ class Table:
         return None if name is None else match_names([name], self._by_name)[0]
 
     def cells(self, name: str, rows: RowNumbers | None = None) -> pl.Series:
-        cells = self.frame.get_column(name)
+        cells = self._cells[name]
         return cells if rows is None else cells.gather(np.asarray(rows, np.int64))
 
     def distinct(self, name: str, rows: RowNumbers | None = None) -> Distinct:
@@ -74,7 +79,7 @@ class Table:
         """A column's cells as JSON can carry them."""
         cells, column = self.cells(name, rows), self.column(name)
         if cells.dtype.is_float():
-            return [value if value is not None and math.isfinite(value) else None for value in cells]
+            return cells.set(~cells.is_finite().fill_null(False), None).to_list()
         if cells.dtype.is_temporal():
             return cells.cast(pl.String).to_list()
         if cells.dtype != pl.String or self.typed:

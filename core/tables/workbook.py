@@ -26,7 +26,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Ru
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Grid:
     try:
         _check_size(data, limits)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
         sheet, warnings = _choose_sheet(book, options.sheet)
         rows = sheet.to_python(empty_as_none=True)
     except (CalamineError, *_ZIP_ERRORS) as error:
