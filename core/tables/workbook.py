@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -26,7 +27,7 @@ _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Ru
 def read_workbook(data: bytes, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Grid:
     try:
         _check_size(data, limits)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet, warnings = _choose_sheet(book, options.sheet)
         rows = sheet.to_python(empty_as_none=True)
     except (CalamineError, *_ZIP_ERRORS) as error:
@@ -65,18 +66,19 @@ def _column_number(letters: bytes) -> int:
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, list[str]]:
     """The sheet asked for, or else the first visible one that has the shape of a table."""
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is not None:
         by_number = {str(number): name for number, name in enumerate(names, 1)}
         if name := match_names([wanted], names)[0] or by_number.get(wanted):
-            return book.get_sheet_by_name(name), []
+            return load(name), []
         raise InvalidInputError(f"There is no sheet {quote(wanted)}. The sheets are {quote_some(names, 20)}.")
     visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     if not visible:
         raise InvalidInputError("The workbook has no visible sheet. Name one in `sheet`.")
-    tables = (sheet for sheet in map(book.get_sheet_by_name, visible) if min(sheet.height, sheet.width) > 1)
-    chosen = next(tables, None) or book.get_sheet_by_name(visible[0])
+    tables = (sheet for sheet in map(load, visible) if min(sheet.height, sheet.width) > 1)
+    chosen = next(tables, None) or load(visible[0])
     if chosen.name == visible[0] and next(tables, None) is None:
         return chosen, []
     return chosen, [f"Read sheet {quote(chosen.name)} of {quote_some(visible)}. Set `sheet` for another."]
