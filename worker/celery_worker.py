@@ -108,8 +108,8 @@ def work() -> None:
 def _warm_up(**_: Any) -> None:
     try:
         _start_process()
-    except Exception:  # Celery would log it and carry on, with a process that takes messages and does nothing
-        logger.exception("A worker process could not start")
+    except Exception as error:  # Celery would carry on, with a process that takes messages and does nothing
+        logger.exception("A worker process could not start: %s", error)
         os.kill(os.getppid(), _CANNOT_START)
 
 
