@@ -80,7 +80,7 @@ PEERS = {
 
 
 def ask_peer(name: str, split: Split) -> Answer:
-    """The time covers the fit alone. A peer's suspects are cleanlab's ranking of its out-of-fold probabilities."""
+    """The time covers the fit alone. Suspects are cleanlab's ranking of the out-of-fold probabilities."""
     train, test = _numbers(split)
     began = time.process_time()
     model, out_of_fold = PEERS[name](train, split.given)

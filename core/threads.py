@@ -1,4 +1,4 @@
-"""Runs kernels side by side. Work is cut up by its size alone, so results never depend on the thread count."""
+"""Runs kernels side by side. Work is cut up by its size alone, so the thread count changes no result."""
 
 import math
 from collections import deque

@@ -3,13 +3,13 @@
     G = Σ_i s_i · exp(−(r_i + c·B·a_i^p) / 2 + B·(1/2 − φ))
 
 Row i stands for s_i copies and has the unnormalised margin r_i. B is the sum of the hypothesis weights. The
-row's *mistrust* a_i is its influence, the average of its weights so far, in units of an average row's. So a row
-that keeps drawing weight earns a bonus on its margin, and is let go. With c = 0 this is AdaBoost.
+row's *mistrust* a_i is its influence, the average of its weights so far, in units of an average row's. So a
+row that keeps drawing weight earns a bonus on its margin, and is let go. With c = 0 this is AdaBoost.
 """
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -75,7 +75,14 @@ class ExponentialBooster:
         self.weights = copies / total
         self._threads, self._phi, self._learning_rate = threads, phi, learning_rate
         self._copies, self._mistrust = copies, np.ones(count)
-        arrays = signs, copies, np.zeros(count), self._mistrust, self.weights, np.empty(count, np.float32)
+        arrays: Any = (
+            signs,
+            copies,
+            np.zeros(count),
+            self._mistrust,
+            self.weights,
+            np.empty(count, np.float32),
+        )
         self._blocks = [_Rows(rows.start, *(array[rows] for array in arrays)) for rows in row_blocks(count)]
         self._loss = _Loss(float(c), float(p), p - 2.0 or None, total, 0.0, math.log(total))
         self._last_step = 1.0
@@ -103,7 +110,7 @@ class ExponentialBooster:
         return self._mistrust * self._copies / self._loss.copies
 
     def _search_line(self) -> float:
-        """Newton's method on log G, kept inside a shrinking bracket. From the last step, two passes usually do."""
+        """Newton's method on log G, kept inside a shrinking bracket. It usually takes two passes."""
         low, high, step = -math.inf, math.inf, self._last_step
         for _ in range(50):
             terms, first, second = self._sum(_derivatives, self._loss, step)

@@ -32,7 +32,7 @@ def boost(
     random: np.random.Generator,
     has_time: Callable[[], bool] = lambda: True,
 ) -> Run[Hypothesis]:
-    """At least one hypothesis, and at most `rounds`. `has_time` is asked after each, and may raise to cancel."""
+    """From one to `rounds` hypotheses. `has_time` is asked after each, and may raise to cancel."""
     run: Run[Hypothesis] = Run()
     while len(run.weights) < rounds:
         for _ in range(_DRAWS if learner.is_random else 1):

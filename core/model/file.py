@@ -1,4 +1,4 @@
-"""The model file: safetensors arrays, one of which holds JSON. Nothing in it can run, and nothing is trusted."""
+"""The model file: safetensors arrays, one of which holds JSON. Nothing in it runs, or is trusted."""
 
 from collections.abc import Mapping
 from typing import Any, Literal

@@ -1,6 +1,6 @@
 """One ensemble of one learner kind. A model's vote is a weighted mean of its members' votes.
 
-With two classes there is one vote column, which speaks for the second class. With more, each class has its own.
+With two classes there is one vote column, which speaks for the second. With more, each class has its own.
 """
 
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 """What a model says about itself. These shapes are kept in the model file and sent to clients."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -60,6 +60,9 @@ class Recipe(Shape):
     learner: str
     params: Params
 
+    def with_params(self, **changes: float) -> Self:
+        return self.model_copy(update={"params": self.params | changes})
+
 
 class MemberSummary(Recipe):
     share: Share
@@ -89,7 +92,7 @@ class Summary(Recipe):
 
 
 class Round(Shape):
-    """With several classes or members, the first two figures are means over their hypotheses of that round."""
+    """With several classes or members, the error and weight are means over that round's hypotheses."""
 
     round: int
     weighted_error: float

@@ -26,7 +26,7 @@ def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequ
         log_loss=None
         if probabilities is None
         else np.average(log_losses(probabilities, labels), weights=weights),
-        auc=np.mean([_auc(scores[:, k], labels == k, weights) for k in ranked]) if ranked else None,
+        auc=sum(_auc(scores[:, k], labels == k, weights) for k in ranked) / len(ranked) if ranked else None,
         confusion_matrix=counts.tolist(),
         by_class=[
             ClassMetrics(
@@ -53,4 +53,4 @@ def _auc(scores: Floats, is_positive: np.ndarray, weights: Floats) -> float:
     """The chance that a positive row outranks a negative one, with ties as half."""
     _, ranks = np.unique(scores, return_inverse=True)
     positive, negative = np.bincount(ranks, weights * is_positive), np.bincount(ranks, weights * ~is_positive)
-    return _ratio(positive @ (np.cumsum(negative) - negative / 2), positive.sum() * negative.sum())
+    return _ratio(float(positive @ (np.cumsum(negative) - negative / 2)), positive.sum() * negative.sum())

@@ -1,14 +1,22 @@
 """What `auto` tries: a spread of unlike candidates, which the blend then weighs."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from core.learners.base import Sample
+from core.learners.least_squares.learner import MOST_ROWS
 from core.model.member import vote_columns
 from core.model.summary import Recipe
+from core.search.choice import MOST_MICROSECONDS
 from core.search.parameters import LEAST_SQUARES, expand
+from core.search.search import Trial
+
+ROWS_WORTH_POLISHING = 5000  # up to here, finer folds and shorter steps are both cheap and a gain
+FINER_FOLDS = 8
+_SECONDS = 200  # to plan for, on one core, if there is no time limit
 
 # Each list begins with its most useful candidates: a large table tries only the first few.
 # Short steps and few, random thresholds make smooth ensembles, which wrong labels sway less.
@@ -28,26 +36,46 @@ _BOOSTED: dict[str, list[dict[str, Any]]] = {
 # Metric, sharpness and ridges.
 _SMOOTH = [
     ("diagonal", 8.0, (0.15, 1.5)),
-    ("full", 0.5, (0.03,)),
-    ("diagonal", 0.5, (0.03, 0.3)),
+    ("whitened", 1.0, (0.1, 1.0)),
+    ("full", 6.0, (0.1,)),
     ("plain", 1.0, (0.1, 2.0)),
 ]
 
 
-def candidates(sample: Sample, learner: str | None, params: Mapping[str, Any]) -> list[Recipe]:
+def candidates(
+    sample: Sample, learner: str | None, params: Mapping[str, Any], time_limit: float | None
+) -> list[Recipe]:
     """`params` are pinned in the boosted candidates of `learner`, or of trees if that is None."""
-    work = len(sample.labels) * vote_columns(sample.classes)
-    count = 4 if work <= 500_000 else 3 if work <= 2_000_000 else 2
-    recipes = [
-        recipe
-        for settings in _BOOSTED[learner or "tree"][:count]
-        for recipe in _boosted(learner or "tree", {"rounds": _rounds(sample), **settings, **params}, sample)
-    ]
-    if learner is None and work <= 100_000:
-        recipes += _boosted("rbf", _BOOSTED["rbf"][0], sample)
+    rows, columns, rounds = len(sample.labels), vote_columns(sample.classes), _rounds(sample)
+    seconds = min(time_limit or math.inf, _SECONDS)
+    # The rough seconds of one candidate's folds. Shapes alone give them, so the choice is repeatable.
+    boosted = columns * rounds * (rows * (20 + len(sample.levels)) * 2e-9 + 2e-4)
+    smooth = min(rows, MOST_ROWS) * 2e-4 + rows * 6e-6
+
+    recipes: list[Recipe] = []
     if learner in (None, "svm"):
-        recipes[:0] = _smooth(sample)
+        for metric, sharpness, ridges in _SMOOTH[: int(0.2 * seconds / smooth)]:
+            shapes: Any = ({"metric": metric, "sharpness": sharpness, "ridge": ridge} for ridge in ridges)
+            recipes += [Recipe(algorithm=LEAST_SQUARES, learner="svm", params=shape) for shape in shapes]
+    for settings in _BOOSTED[learner or "tree"][: max(int(0.5 * seconds / boosted), 1 if time_limit else 2)]:
+        recipes += _boosted(learner or "tree", {"rounds": rounds, **settings, **params}, sample)
+    if learner is None and 25 * boosted < seconds:
+        recipes += _boosted("rbf", _BOOSTED["rbf"][0], sample)
     return recipes
+
+
+def in_shorter_steps(chosen: Sequence[Trial]) -> list[Recipe]:
+    """More rounds of shorter steps average out the draws, and leave the votes' scale as the link knows it."""
+    trees = [trial for trial in chosen if trial.recipe.learner == "tree"]
+    spare = MOST_MICROSECONDS - sum(trial.cost for trial in chosen)
+    factor = int(np.clip(1 + spare / (1 + sum(trial.cost for trial in trees)), 1, 3))
+
+    def shortened(recipe: Recipe) -> Recipe:
+        params: dict[str, Any] = recipe.params
+        rounds, rate = params["rounds"] * factor, round(params["learning_rate"] / factor, 4)
+        return recipe.with_params(rounds=rounds, learning_rate=rate)
+
+    return [shortened(t.recipe) if t.recipe.learner == "tree" else t.recipe for t in chosen]
 
 
 def _rounds(sample: Sample) -> int:
@@ -56,10 +84,3 @@ def _rounds(sample: Sample) -> int:
 
 def _boosted(learner: str, params: Mapping[str, Any], sample: Sample) -> list[Recipe]:
     return expand("adaboost_reg", learner, params, sample.copies)
-
-
-def _smooth(sample: Sample) -> Iterator[Recipe]:
-    for metric, sharpness, ridges in _SMOOTH[: 4 if len(sample.labels) <= 100_000 else 1]:
-        for ridge in ridges:
-            params = {"metric": metric, "sharpness": sharpness, "ridge": ridge}
-            yield Recipe(algorithm=LEAST_SQUARES, learner="svm", params=params)

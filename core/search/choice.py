@@ -5,17 +5,18 @@ flatter the figures.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.model.scorer import Prediction
-from core.search.search import Search
+from core.search.search import Search, Trial
 from core.search.stacking import Blend
 
 _PRICE_OF_A_MICROSECOND = 0.05
-_MOST_MICROSECONDS = 50
+MOST_MICROSECONDS = 50
+_MOST_MEMBERS = 4
 _SMALLEST_SHARE = 0.04
 
 Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or from all
@@ -23,9 +24,15 @@ Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or fr
 
 @dataclass(frozen=True)
 class Choice:
+    trials: list[Trial]
+    folds: int
     blend: Blend
     votes: Floats  # of that blend, out of fold
     validation: Prediction
+
+    @property
+    def chosen(self) -> list[Trial]:
+        return [self.trials[number] for number in np.flatnonzero(self.blend.shares)]
 
 
 def choose(search: Search, chooser: Chooser) -> Choice:
@@ -38,14 +45,28 @@ def choose(search: Search, chooser: Chooser) -> Choice:
         unaware = chooser(search, fold)
         votes[held_out] = fold_votes = unaware.votes(candidates, held_out)
         labels[held_out], probabilities[held_out] = unaware.link.apply(fold_votes)
-    return Choice(blend, blend.votes(candidates), Prediction(labels, probabilities, votes))
+    return Choice(
+        search.trials,
+        len(search.held_out),
+        blend,
+        blend.votes(candidates),
+        Prediction(labels, probabilities, votes),
+    )
+
+
+def reweigh(choice: Choice, finer: Search) -> Choice:
+    """The chosen trials' shares, link and votes from finer folds, whose models are nearer the final ones."""
+    numbers = [[trial.recipe for trial in choice.trials].index(trial.recipe) for trial in finer.trials]
+    candidates = [trial.votes for trial in finer.trials]
+    blend = finer.stack(candidates).fit_noise_by_class()
+    return replace(choice, blend=blend.among(len(choice.trials), numbers), votes=blend.votes(candidates))
 
 
 def best_trial(search: Search, without: int | None) -> Blend:
     losses = [
         trial.log_loss - (0 if without is None else trial.fold_losses[without]) for trial in search.trials
     ]
-    return _blend_of(search, np.array([np.argmin(losses)]), without)
+    return _blend_of(search, [int(np.argmin(losses))], without)
 
 
 def best_blend(search: Search, without: int | None) -> Blend:
@@ -53,15 +74,19 @@ def best_blend(search: Search, without: int | None) -> Blend:
     costs = np.array([trial.cost for trial in search.trials])
     stack = search.stack([trial.votes for trial in search.trials], without)
     shares = stack.fit(prices=_PRICE_OF_A_MICROSECOND * costs).shares
-    order = np.argsort(-shares, kind="stable")
+    order = np.argsort(-shares, kind="stable").tolist()
     kept, spent = [order[0]], costs[order[0]]
     for candidate in order[1:]:
-        if shares[candidate] >= _SMALLEST_SHARE and spent + costs[candidate] <= _MOST_MICROSECONDS:
+        if (
+            len(kept) < _MOST_MEMBERS
+            and shares[candidate] >= _SMALLEST_SHARE
+            and spent + costs[candidate] <= MOST_MICROSECONDS
+        ):
             kept.append(candidate)
             spent += costs[candidate]
-    return _blend_of(search, np.array(kept), without)
+    return _blend_of(search, kept, without)
 
 
-def _blend_of(search: Search, kept: Ints, without: int | None) -> Blend:
+def _blend_of(search: Search, kept: list[int], without: int | None) -> Blend:
     blend = search.stack([search.trials[number].votes for number in kept], without).fit_noise_by_class()
-    return Blend(np.bincount(kept, blend.shares, len(search.trials)), blend.link)
+    return blend.among(len(search.trials), kept)

@@ -78,7 +78,7 @@ class Fitter:
 
     def _fit_least_squares(self, recipes: Sequence[Recipe]) -> list[Fitted]:
         columns = np.arange(vote_columns(self.sample.classes), dtype=np.int32)
-        signs = np.column_stack([self._signs(column) for column in columns])
+        signs = np.column_stack([self._signs(column) for column in range(len(columns))])
         learner = LeastSquaresLearner(self.sample, signs, np.random.default_rng(self.seed))
         fits = []
         for recipe in recipes:

@@ -14,12 +14,12 @@ def default_folds(rows: int) -> int:
     return 5 if rows <= 1000 else 4 if rows <= 100_000 else 3
 
 
-def assign_folds(sample: Sample, count: int, random: np.random.Generator) -> Ints:
+def assign_folds(sample: Sample, count: int, seed: int) -> Ints:
     """Each row's fold. There are fewer than `count` only if there are fewer distinct rows."""
     groups = _group_copies(sample.matrix)
     labels = np.empty(groups.max() + 1, np.int32)
     labels[groups] = sample.labels
-    shuffled = random.permutation(len(labels))
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
     dealt = shuffled[np.argsort(labels[shuffled], kind="stable")]
     folds = np.empty(len(labels), np.int32)
     folds[dealt] = np.arange(len(labels)) % count
@@ -32,7 +32,7 @@ def _group_copies(matrix: Matrix) -> Ints:
     In a table of a few coarse columns, new rows will repeat old ones too, so there the repeats stay apart.
     """
     bits = matrix.view(np.uint32)
-    multipliers = np.random.default_rng(0).integers(1 << 64, size=bits.shape[1], dtype=np.uint64)
+    multipliers = np.random.default_rng(0).integers(1 << 64, size=(bits.shape[1],), dtype=np.uint64)
     hashes = np.concatenate([_hash(bits[rows], multipliers) for rows in row_blocks(len(bits), 4096)])
     _, firsts, groups, sizes = np.unique(hashes, return_index=True, return_inverse=True, return_counts=True)
     repeated = np.flatnonzero(sizes > 1)

@@ -40,8 +40,7 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
         "p": Parameter(_number(ge=1, le=4), 2.0),
     },
     "lp_reg": _ROUNDS | {"nu": Parameter(_SHARE, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])},
-    "qp_reg": _ROUNDS
-    | {"c": Parameter(_number(gt=0, le=1e6), [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1e3, 1e4])},
+    "qp_reg": _ROUNDS | {"c": Parameter(_number(gt=0, le=1e6), [1.0, 3.0, 10.0, 30.0, 100.0, 1e3, 1e4])},
 }
 OF_LEARNER: dict[str, dict[str, Parameter]] = {
     "tree": {
@@ -84,7 +83,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def tree_defaults(rows: int, copies: float) -> dict[str, float]:
-    """Both grow as a square root: the rows that it takes to choose good splits, and the weight of a sure leaf."""
+    """The rows needed to choose good splits, and the weight needed to trust a leaf, grow as square roots."""
     return {
         "sample_fraction": 0.7 if rows < 20_000 else round(60 / rows**0.5, 3),
         "smoothing": max(3, round(copies**0.5 / 3)),

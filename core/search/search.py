@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Floats32, Ints
-from core.learners.base import Sample
+from core.arrays import Floats, Floats32
 from core.model.summary import Recipe
 from core.reports.metrics import log_losses
 from core.search.parameters import LEAST_SQUARES, REWEIGHTED_BY
 from core.search.stacking import Stack
-from core.search.tasks import Outcome, Task
+from core.search.tasks import Outcome, Task, Workshop
 
 _MOST_CELLS = 100_000  # rows × classes for a link; more would hardly move so few parameters
 
@@ -20,6 +19,7 @@ _MOST_CELLS = 100_000  # rows × classes for a link; more would hardly move so f
 class Trial:
     recipe: Recipe
     votes: Floats32  # out of fold, (rows, vote columns)
+    was_cut_short: bool
     cost: float  # rough microseconds to score a row
     error: float
     log_loss: float
@@ -27,28 +27,26 @@ class Trial:
 
 
 class Search:
-    def __init__(self, sample: Sample, folds: Ints, run_wave: Callable[[list[Task]], list[Outcome]]) -> None:
-        self.sample, self.folds, self._run_wave = sample, folds, run_wave
-        self.held_out = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
-        self.trials: list[Trial] = []
-
-    def try_out(self, recipes: Sequence[Recipe]) -> list[Trial]:
-        """One wave of fits. It gives no trials once the time is up."""
-        groups = _sharing_a_run(recipes)
-        count = len(self.held_out)
-        outcomes = self._run_wave(
-            [Task(recipes=group, fold=fold) for group in groups for fold in range(count)]
-        )
-        trials = [
+    def __init__(
+        self,
+        workshop: Workshop,
+        folds: int,
+        recipes: Sequence[Recipe],
+        run_wave: Callable[[list[Task]], list[Outcome]],
+    ) -> None:
+        self.sample, self.folds = workshop.sample, workshop.folds(folds)
+        self.held_out = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
+        groups, count = _sharing_a_run(recipes), len(self.held_out)
+        tasks = [Task(recipes=group, fold=(fold, folds)) for group in groups for fold in range(count)]
+        outcomes = run_wave(tasks)
+        self.trials = [
             self._judge(recipe, variant, outcomes[number * count : (number + 1) * count])
-            for number, group in enumerate(groups[: len(outcomes) // count])
+            for number, group in enumerate(groups)
             for variant, recipe in enumerate(group)
         ]
-        self.trials += trials
-        return trials
 
     def stack(self, candidates: Sequence[Floats32], without: int | None = None) -> Stack:
-        """These votes on all folds, or all but one. A large class is thinned, and its weights make up for it."""
+        """These votes on all folds, or all but one. A large class is thinned, and weighs more for it."""
         labels, classes = self.sample.labels, self.sample.classes
         quota = max(_MOST_CELLS // classes**2, 100)
         rows = np.flatnonzero(self.folds != without)
@@ -65,12 +63,18 @@ class Search:
             votes[rows] = outcome["votes"][variant]
         if cuts := [int(outcome["cut_at"][0]) for outcome in outcomes if outcome["cut_at"][0]]:
             # The final fit must stop where these did, or the link would not suit its votes.
-            recipe = recipe.model_copy(update={"params": recipe.params | {"rounds": sum(cuts) // len(cuts)}})
+            recipe = recipe.with_params(rounds=sum(cuts) // len(cuts))
         predicted, probabilities = self.stack([votes]).fit().link.apply(votes.astype(np.float64))
-        fold_losses = np.bincount(self.folds, weights * log_losses(probabilities, labels))
+        fold_losses = np.bincount(self.folds, weights * log_losses(probabilities, labels)).astype(np.float64)
         cost = float(np.mean([outcome["costs"][variant] for outcome in outcomes]))
         return Trial(
-            recipe, votes, cost, float(weights @ (predicted != labels)), fold_losses.sum(), fold_losses
+            recipe,
+            votes,
+            bool(cuts),
+            cost,
+            float(weights @ (predicted != labels)),
+            fold_losses.sum(),
+            fold_losses,
         )
 
 

@@ -1,7 +1,7 @@
 """Fits a blend and its link to out-of-fold votes at once, by log loss.
 
-The link's logits are Σ_m θ_m · votes_m + intercepts. With θ ≥ 0, θ / Σθ is a convex blend and Σθ the link's scale.
-Losses and priors here are in nats, summed over rows of average weight 1.
+The link's logits are Σ_m θ_m · votes_m + intercepts. With θ ≥ 0, θ / Σθ is a convex blend and Σθ the
+link's scale. Losses and priors here are in nats, summed over rows of average weight 1.
 """
 
 from collections.abc import Sequence
@@ -27,8 +27,17 @@ class Blend:
     link: Link
 
     def votes(self, candidates: Sequence[Floats32], rows: Ints | slice = slice(None)) -> Floats:
-        parts = [self.shares[m] * candidates[m][rows].astype(np.float64) for m in np.flatnonzero(self.shares)]
+        parts = [
+            self.shares[m] * candidates[m][rows].astype(np.float64)
+            for m in np.flatnonzero(self.shares).tolist()
+        ]
         return sum(parts[1:], parts[0])
+
+    def among(self, count: int, numbers: Sequence[int]) -> "Blend":
+        """The same blend, of `count` candidates among which its own have these numbers."""
+        shares = np.zeros(count)
+        shares[list(numbers)] = self.shares
+        return Blend(shares, self.link)
 
 
 class Stack:
@@ -50,17 +59,19 @@ class Stack:
         return self._blend(self._minimise(self._start(), prices)[0])
 
     def fit_noise_by_class(self) -> Blend:
-        """Classes get their own noise only on strong evidence, since chance differences spoil the suspects' order."""
+        """Classes get their own noise only on strong evidence: chance differences disorder the suspects."""
         same, loss = self._minimise(self._start(), 0.0)
-        own, own_loss = self._minimise(np.append(same, [same[-1]] * (self._classes - 1)), 0.0)
+        own, own_loss = self._minimise(np.append(same[:-1], self._typical_noise()), 0.0)
         return self._blend(own if own_loss < loss - 2 * self._classes - len(self._labels) / 200 else same)
 
     def _start(self) -> Floats:
         priors = np.log(np.bincount(self._labels, self._weights, self._classes) + 0.5)
-        noise = priors.min() - np.log(len(self._labels)) - 2
-        return np.concatenate(
-            [np.full(self._count, 1 / self._count), priors - priors.mean(), [max(noise, -8)]]
-        )
+        theta = np.full(self._count, 1 / self._count)
+        return np.concatenate([theta, priors - priors.mean(), [self._typical_noise().min()]])
+
+    def _typical_noise(self) -> Floats:
+        """A start well above zero, where the slope by the noise's log would vanish."""
+        return np.log(np.bincount(self._labels, self._weights, self._classes) / len(self._labels) + 0.002) - 2
 
     def _parts(self, point: Floats) -> tuple[Floats, Floats, Floats]:
         """θ, the intercepts, and the log of each class's noise."""

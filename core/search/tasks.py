@@ -1,9 +1,9 @@
-"""A search's unit of work. Each task is seeded on its own, so it gives the same result on any thread or worker."""
+"""A search's unit of work. A task is seeded on its own, so any thread or worker gives the same result."""
 
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,14 +14,16 @@ from core.learners.base import Sample
 from core.learners.trees.learner import BinnedSample
 from core.model.summary import Recipe
 from core.search.fitting import Fitter
+from core.search.folds import assign_folds
 from core.threads import Threads
 
+Made = TypeVar("Made")
 Outcome = dict[str, NDArray[Any]]
 
 
 class Task(BaseModel):
     recipes: list[Recipe]  # that share one run
-    fold: int | None  # to hold out; None for the final fit
+    fold: tuple[int, int] | None = None  # to hold out, and of how many; None for a fit on all rows
     seconds: float | None = None
 
     @property
@@ -32,18 +34,24 @@ class Task(BaseModel):
 class Workshop:
     """Runs tasks on one sample, and bins each fold's rows only once."""
 
-    def __init__(self, sample: Sample, folds: Ints | None, seed: int, threads: Threads) -> None:
-        self.sample, self.folds, self.seed, self.threads = sample, folds, seed, threads
-        self._binned: dict[int | None, BinnedSample] = {}
-        self._locks: dict[int | None, threading.Lock] = {}
+    def __init__(self, sample: Sample, seed: int, threads: Threads) -> None:
+        self.sample, self.seed, self.threads = sample, seed, threads
+        self._made: dict[object, Any] = {}
+        self._locks: dict[object, threading.Lock] = {}
+
+    def folds(self, count: int) -> Ints:
+        return self._once(count, lambda: assign_folds(self.sample, count, self.seed))
 
     def run(self, task: Task, tick: Callable[[], None]) -> Outcome:
-        """The final fit's arrays, or for each recipe its votes on the held-out rows, its cost and its rounds."""
+        """The final fit's arrays, or each recipe's votes on the held-out rows and its cost."""
         whole = self.sample
-        held_out = None if task.fold is None else self.folds == task.fold
+        held_out = None if task.fold is None else self.folds(task.fold[1]) == task.fold[0]
         sample = whole if held_out is None else _rows_of(whole, ~held_out)
-        seed = self.seed, 0 if task.fold is None else task.fold + 1
-        fitter = Fitter(sample, lambda: self._bin(task.fold, sample), seed, self.threads, tick, task.seconds)
+
+        def binned() -> BinnedSample:
+            return self._once(task.fold, lambda: BinnedSample(sample, self.threads))
+
+        fitter = Fitter(sample, binned, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds)
         fits = fitter.fit(task.recipes)
         if held_out is None:
             return fits[0].arrays()
@@ -54,11 +62,11 @@ class Workshop:
             "cut_at": np.array([len(fits[0].errors) if fits[0].ending == "time_limit" else 0]),
         }
 
-    def _bin(self, fold: int | None, sample: Sample) -> BinnedSample:
-        with self._locks.setdefault(fold, threading.Lock()):
-            if fold not in self._binned:
-                self._binned[fold] = BinnedSample(sample, self.threads)
-            return self._binned[fold]
+    def _once(self, key: object, make: Callable[[], Made]) -> Made:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._made:
+                self._made[key] = make()
+            return self._made[key]
 
 
 def _rows_of(sample: Sample, rows: NDArray[np.bool_]) -> Sample:

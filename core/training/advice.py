@@ -6,10 +6,12 @@ import numpy as np
 
 from core.model.summary import Summary
 from core.reports.report import Report
+from core.search.choice import Choice
 
 
-def advise(summary: Summary, report: Report, was_cut_short: bool) -> Iterator[str]:
-    if was_cut_short or any(member.stopped == "time_limit" for member in summary.members):
+def advise(summary: Summary, report: Report, choice: Choice | None) -> Iterator[str]:
+    searched_in_haste = choice and any(trial.was_cut_short for trial in choice.trials)
+    if searched_in_haste or any(member.stopped == "time_limit" for member in summary.members):
         yield "The time limit cut training short. A longer one may give a better model."
 
     metrics = summary.metrics.validation or summary.metrics.training
@@ -21,4 +23,4 @@ def advise(summary: Summary, report: Report, was_cut_short: bool) -> Iterator[st
         yield f"The model is hardly better than always answering with the most common class. {remedy}"
 
     if summary.algorithm == "lp_reg" and np.mean(np.abs(report.margins) < 1e-6) > 0.25:
-        yield "The vote is zero on many rows, as happens when nu is below the share of wrong labels. Raise nu."
+        yield "The vote is zero on many rows, as when nu is below the share of wrong labels. Raise nu."

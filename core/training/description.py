@@ -28,7 +28,6 @@ from core.reports.metrics import measure
 from core.reports.report import Report
 from core.search.choice import Choice
 from core.search.fitting import Fitted
-from core.search.search import Search
 from core.threads import Threads
 from core.training.advice import advise
 from core.training.request import TrainRequest
@@ -43,9 +42,7 @@ class Training:
     sample: Sample
     recipes: list[Recipe]
     fits: list[Fitted]
-    search: Search | None
     choice: Choice | None
-    was_cut_short: bool
 
 
 @dataclass(frozen=True)
@@ -64,7 +61,7 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
     curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads)
     report = _report(training, shares, curves.votes)
     summary = _summary(training, scorer, curves.votes, report)
-    summary.warnings = [*training.data.warnings, *advise(summary, report, training.was_cut_short)]
+    summary.warnings = [*training.data.warnings, *advise(summary, report, training.choice)]
     history = History(
         rounds=_rounds(training.fits, scorer, curves),
         candidates=_candidates(training),
@@ -123,7 +120,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         ],
         estimated_noise=None if report.scores is None else float(report.scores.mean()),
         rows=len(data.labels),
-        folds=len(training.search.held_out) if training.search else 0,
+        folds=choice.folds if choice else 0,
         seed=request.seed,
         fit_seconds=0,
         warnings=[],
@@ -151,9 +148,9 @@ def _rounds(fits: list[Fitted], scorer: Scorer, curves: Curves) -> list[Round]:
 
 
 def _candidates(training: Training) -> list[TriedCandidate]:
-    if training.search is None or training.choice is None:
+    if training.choice is None:
         return []
     return [
         TriedCandidate(**trial.recipe.model_dump(), error=trial.error, log_loss=trial.log_loss, share=share)
-        for trial, share in zip(training.search.trials, training.choice.blend.shares, strict=True)
+        for trial, share in zip(training.choice.trials, training.choice.blend.shares, strict=True)
     ]

@@ -69,8 +69,7 @@ def _check_values(name: str, values: list[Any], parameter: Parameter, limits: Li
             adapter.validate_python(value, strict=True)
         except ValidationError as error:
             rules = ", or ".join(problem["msg"].removeprefix("Input should ") for problem in error.errors())
-            raise InvalidInputError(
-                f"The parameter {name!r} is {json.dumps(value)[:60]}, but should {rules}."
-            ) from None
+            shown = json.dumps(value)[:60]
+            raise InvalidInputError(f"The parameter {name!r} is {shown}, but should {rules}.") from None
         if most is not None and value > most:
             raise InvalidInputError(f"The parameter {name!r} is {value:,}, and the limit is {most:,}.")

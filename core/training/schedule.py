@@ -1,8 +1,9 @@
-"""Runs waves of tasks, here or across workers, within the time limit, and tells how far the job is."""
+"""Runs a job's waves of tasks, here or across workers."""
 
 import itertools
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from core.model.file import load_arrays
 from core.model.member import vote_columns
@@ -11,57 +12,51 @@ from core.search.tasks import Outcome, Task, Workshop
 Watch = Callable[[float, str], None]
 Spread = Callable[[list[bytes]], list[bytes]]
 
-_SEARCH_SHARE_OF_TIME = 0.6
-_FITTING_SHARE_OF_TIME = 0.85
-# Rounds × rows × vote columns that take about a third of a second. Smaller tasks do not repay a message.
-_WORTH_SPREADING = 10_000_000
+# Rounds × rows × vote columns that take about a fifth of a second. A smaller task does not repay a message.
+_WORTH_SPREADING = 5_000_000
+
+
+class Stage(NamedTuple):
+    name: str
+    starts_at: float  # as progress
+    ends_at: float
+    deadline: float  # as a share of the time limit
+
+
+SEARCHING = Stage("searching", 0.0, 0.7, 0.65)
+REWEIGHING = Stage("searching", 0.7, 0.8, 0.65)
+FITTING = Stage("fitting", 0.8, 0.95, 0.9)
 
 
 class Schedule:
-    def __init__(
-        self, workshop: Workshop, watch: Watch, spread: Spread | None, ends_at: float | None
-    ) -> None:
-        self._workshop, self._watch, self._spread = workshop, watch, spread
-        self._began, self._ends_at = time.monotonic(), ends_at
-        self._progress = 0.0
-        self._has_searched = False
-        self.was_cut_short = False
+    def __init__(self, workshop: Workshop, began: float, time_limit: float | None) -> None:
+        self._workshop, self._began, self._time_limit = workshop, began, time_limit
+        self._stage, self._rounds, self._rounds_done = SEARCHING, float("inf"), itertools.count()
 
-    def search(self, tasks: list[Task]) -> list[Outcome]:
-        """The first wave always runs, however briefly."""
-        seconds = self._seconds_until(_SEARCH_SHARE_OF_TIME)
-        if self._has_searched and seconds is not None and seconds <= 0:
-            self.was_cut_short = True
-            return []
-        self._has_searched = True
-        outcomes = self._run(tasks, "searching", (self._progress + 0.85) / 2, seconds)
-        self.was_cut_short |= any(outcome["cut_at"][0] for outcome in outcomes)
-        return outcomes
+    def run_wave(self, stage: Stage, tasks: list[Task], watch: Watch, spread: Spread | None) -> list[Outcome]:
+        sample = self._workshop.sample
+        rounds = vote_columns(sample.classes) * sum(task.rounds for task in tasks)
+        self._stage, self._rounds, self._rounds_done = stage, rounds, itertools.count()
+        watch(stage.starts_at, stage.name)
+        if spread and len(tasks) > 1 and rounds * len(sample.labels) >= _WORTH_SPREADING * len(tasks):
+            messages = [self._timed(task, len(tasks)).model_dump_json().encode() for task in tasks]
+            return [load_arrays(result) for result in spread(messages)]
+        # A task's time is set as it starts, so it inherits what those before it did not need.
+        return self._workshop.threads.map(
+            lambda number: self.run_task(self._timed(tasks[number], len(tasks) - number), watch),
+            range(len(tasks)),
+        )
 
-    def finish(self, tasks: list[Task]) -> list[Outcome]:
-        return self._run(tasks, "fitting", 0.95, self._seconds_until(_FITTING_SHARE_OF_TIME))
+    def run_task(self, task: Task, watch: Watch) -> Outcome:
+        def tick() -> None:
+            stage, done = self._stage, min(next(self._rounds_done) / self._rounds, 1)
+            watch(stage.starts_at + done * (stage.ends_at - stage.starts_at), stage.name)
 
-    def _seconds_until(self, share: float) -> float | None:
-        if self._ends_at is None:
-            return None
-        return self._began + share * (self._ends_at - self._began) - time.monotonic()
+        return self._workshop.run(task, tick)
 
-    def _run(self, tasks: list[Task], stage: str, goal: float, seconds: float | None) -> list[Outcome]:
-        workshop = self._workshop
-        if seconds is not None:
-            each = seconds * min(workshop.threads.count / len(tasks), 1)
-            tasks = [task.model_copy(update={"seconds": each}) for task in tasks]
-        rounds = vote_columns(workshop.sample.classes) * sum(task.rounds for task in tasks)
-        start, self._progress, done = self._progress, goal, itertools.count()
-        self.tick = lambda: self._watch(start + (goal - start) * min(next(done) / rounds, 1), stage)
-        self.tick()
-        if (
-            self._spread
-            and len(tasks) > 1
-            and rounds * len(workshop.sample.labels) >= _WORTH_SPREADING * len(tasks)
-        ):
-            return [
-                load_arrays(result)
-                for result in self._spread([task.model_dump_json().encode() for task in tasks])
-            ]
-        return workshop.threads.map(lambda task: workshop.run(task, self.tick), tasks)
+    def _timed(self, task: Task, tasks_left: int) -> Task:
+        if self._time_limit is None:
+            return task
+        seconds = self._began + self._stage.deadline * self._time_limit - time.monotonic()
+        share = min(self._workshop.threads.count / tasks_left, 1)
+        return task.model_copy(update={"seconds": share * seconds})

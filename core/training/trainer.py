@@ -1,28 +1,28 @@
-"""Trains one model: prepare the table, search, fit the chosen recipes on all rows, and describe the result."""
+"""Trains one model: prepare the table, search, fit the chosen recipes on all rows, describe the result."""
 
 import time
-from functools import cached_property
+from collections.abc import Callable
+from functools import partial
 
-import numpy as np
-
-from core.errors import InvalidInputError
 from core.features.preparation import TrainingSet, prepare
 from core.learners.base import Sample
 from core.limits import Limits
 from core.model.file import dump_arrays
 from core.model.summary import Recipe
 from core.search import auto
-from core.search.choice import best_blend, best_trial, choose
+from core.search.choice import Choice, best_blend, best_trial, choose, reweigh
 from core.search.fitting import Fitted
-from core.search.folds import assign_folds, default_folds
+from core.search.folds import default_folds
 from core.search.parameters import expand
 from core.search.search import Search
-from core.search.tasks import Task, Workshop
+from core.search.tasks import Outcome, Task, Workshop
 from core.tables.table import Table
 from core.threads import Threads
 from core.training.description import Trained, Training, describe
 from core.training.request import TrainRequest, check_request
-from core.training.schedule import Schedule, Spread, Watch
+from core.training.schedule import FITTING, REWEIGHING, SEARCHING, Schedule, Spread, Stage, Watch
+
+RunWave = Callable[[Stage, list[Task]], list[Outcome]]
 
 
 class Trainer:
@@ -30,63 +30,55 @@ class Trainer:
         self._began = time.monotonic()
         check_request(request, limits)
         self._request, self._threads = request, Threads(threads)
-        self._data = data = prepare(table, request, limits)
-        self._sample = _sample_of(data)
-        self._workshop = Workshop(self._sample, self._folds, request.seed, self._threads)
-        self._schedule: Schedule | None = None
+        self._data = prepare(table, request, limits)
+        self._sample = sample = _sample_of(self._data)
+        self._workshop = Workshop(sample, request.seed, self._threads)
+        self._schedule = Schedule(self._workshop, self._began, request.time_limit)
 
     def train(self, watch: Watch = lambda progress, stage: None, spread: Spread | None = None) -> Trained:
-        """`watch` hears the progress and may raise to cancel. `spread` runs a large wave through `run_task`."""
+        """`watch` hears the progress, and may raise to cancel. `spread` has `run_task` run a large wave."""
         request, sample = self._request, self._sample
-        ends_at = None if request.time_limit is None else self._began + request.time_limit
-        self._schedule = schedule = Schedule(self._workshop, watch, spread, ends_at)
-        search = choice = None
-        if self._folds is None:
-            recipes = self._candidates()
+        run_wave = partial(self._schedule.run_wave, watch=watch, spread=spread)
+        if request.algorithm == "auto":
+            recipes, choice = self._blend(run_wave)
         else:
-            search = Search(sample, self._folds, schedule.search)
-            search.try_out(self._candidates())
-            choice = choose(search, best_blend if request.algorithm == "auto" else best_trial)
-            recipes = [search.trials[number].recipe for number in np.flatnonzero(choice.blend.shares)]
-
-        outcomes = schedule.finish([Task(recipes=[recipe], fold=None) for recipe in recipes])
+            recipes, choice = self._choose_one(run_wave)
+        outcomes = run_wave(FITTING, [Task(recipes=[recipe]) for recipe in recipes])
         fits = [Fitted.from_arrays(outcome, sample.levels, sample.classes) for outcome in outcomes]
-        watch(0.95, "measuring")
-        training = Training(
-            request, self._data, sample, recipes, fits, search, choice, schedule.was_cut_short
-        )
+        watch(FITTING.ends_at, "measuring")
+        training = Training(request, self._data, sample, recipes, fits, choice)
         return describe(training, self._threads, self._began)
 
     def run_task(self, task: bytes, watch: Watch) -> bytes:
-        """One task of a wave that this or another worker's trainer has spread."""
-        tick = self._schedule.tick if self._schedule else lambda: None
+        """One task of a wave that this trainer, or its twin on another worker, has spread."""
+        return dump_arrays(self._schedule.run_task(Task.model_validate_json(task), watch))
 
-        def watch_round() -> None:
-            tick() if self._schedule else watch(0.0, "helping")
-
-        return dump_arrays(self._workshop.run(Task.model_validate_json(task), watch_round))
-
-    def _candidates(self) -> list[Recipe]:
+    def _choose_one(self, run_wave: RunWave) -> tuple[list[Recipe], Choice | None]:
         request = self._request
-        if request.algorithm == "auto":
-            return auto.candidates(self._sample, request.learner, request.params)
-        return expand(request.algorithm, request.learner or "tree", request.params, self._sample.copies)
-
-    @cached_property
-    def _folds(self) -> np.ndarray | None:
-        request = self._request
+        recipes = expand(request.algorithm, request.learner or "tree", request.params, self._sample.copies)
         if request.folds == 0:
-            return None
-        count = request.folds or default_folds(len(self._sample.labels))
-        folds = assign_folds(self._sample, count, np.random.default_rng(request.seed))
-        if not folds.any():
-            raise InvalidInputError(
-                "Every row has the same feature values, so there is nothing to learn from."
-            )
-        return folds
+            return recipes, None
+        choice = choose(self._search(recipes, run_wave), best_trial)
+        return [trial.recipe for trial in choice.chosen], choice
+
+    def _blend(self, run_wave: RunWave) -> tuple[list[Recipe], Choice | None]:
+        request, sample = self._request, self._sample
+        recipes = auto.candidates(sample, request.learner, request.params, request.time_limit)
+        choice = choose(self._search(recipes, run_wave), best_blend)
+        chosen = [trial.recipe for trial in choice.chosen]
+        if request.params or request.time_limit or len(sample.labels) > auto.ROWS_WORTH_POLISHING:
+            return chosen, choice
+        if request.folds is None:
+            finer = Search(self._workshop, auto.FINER_FOLDS, chosen, partial(run_wave, REWEIGHING))
+            choice = reweigh(choice, finer)
+        return auto.in_shorter_steps(choice.chosen), choice
+
+    def _search(self, recipes: list[Recipe], run_wave: RunWave) -> Search:
+        folds = self._request.folds or default_folds(len(self._sample.labels))
+        return Search(self._workshop, folds, recipes, partial(run_wave, SEARCHING))
 
 
 def _sample_of(data: TrainingSet) -> Sample:
-    # A weight counts copies of a row. Weights that average less than one copy can only be meant as proportions.
+    # A weight counts copies of a row. Weights that average less than one can only be meant as proportions.
     copies = data.weights / min(data.weights.mean(), 1.0)
     return Sample(data.matrix, data.encoder.levels, data.labels, copies, len(data.classes))

@@ -1,12 +1,15 @@
 """Fits bumps to labels of ±1 by ridge regression, all classes at once.
 
-Squared loss suits wrong labels: flipping a share of them at random shrinks the best fit, and moves no boundary.
-A kernel treats all axes alike, which is its weakness on tables. So a pilot fit comes first, and the mean outer
-product of its gradients becomes the metric: directions in which the fit does not change stop counting.
+Squared loss suits wrong labels: flipping some at random shrinks the best fit, and moves no boundary.
+A kernel treats all axes alike, which is its weakness on tables, so the metric is learnt first:
+
+    plain      standardised axes
+    diagonal   each axis weighed by the slopes of a pilot fit, so that useless columns stop counting
+    whitened   the spread within classes made round, which uncovers small differences between related columns
+    full       whitened, then stretched along the pilot's slopes
 """
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -16,14 +19,15 @@ from core.compiled import kernel
 from core.learners.base import Sample
 from core.learners.gaussian.space import NUMBER, Space
 from core.learners.least_squares.predictor import Bumps, Lens, bump
+from core.learners.least_squares.views import View
 from core.threads import row_blocks
 
-_MOST_ROWS = 24_000
+MOST_ROWS = 24_000
 _MOST_CENTRES = 2000  # up to here every row is a centre, which is also the quickest to solve
 _SAMPLED_CENTRES = 1200
 _MOST_COORDINATES = 400_000  # centres × width, which sets the time to score a row
 _WIDEST_MIXING = 256
-_PILOT_ROWS, _PILOT_SHARPNESS, _PILOT_RIDGE = 3000, 1.0, 0.5
+_PILOT_ROWS, _PILOT_SHARPNESS, _PILOT_RIDGE = 4000, 1.0, 0.5
 _GRADIENT_ROWS = 400
 _HEADROOM = 1.5  # a fit overshoots ±1, and clipping it there would lose the order of the surest rows
 
@@ -38,17 +42,16 @@ class LeastSquaresLearner:
         rows, weights = _draw(sample, random)
         drawn = Sample(sample.matrix[rows], sample.levels, sample.labels[rows], weights, sample.classes)
         self._space = Space.fit(drawn)
-        points = self._space.transform(drawn.matrix)
-        self._plain_lens = _plain_lens(points, self._space.codes == NUMBER)
-        self._points, self._weights = self._plain_lens.apply(points), weights
+        self._points, self._labels, self._weights = self._space.transform(drawn.matrix), drawn.labels, weights
         self._means = np.average(signs[rows], axis=0, weights=weights).astype(np.float32)
         self._targets = signs[rows] - self._means
+        self._views: dict[str, View] = {}
         self._last: tuple[tuple[str, float], Lens, Floats32, Solver] | None = None
 
     def fit(self, *, metric: str, sharpness: float, ridge: float) -> Bumps:
         """`sharpness` is the mean squared distance between rows, in kernel widths."""
         if self._last is None or self._last[0] != (metric, sharpness):
-            lens, points = self._look_through(metric, sharpness)
+            lens, points = self._view(metric).sharpened(sharpness)
             self._last = (metric, sharpness), lens, *self._prepare(points)
         _, lens, centres, solve = self._last
         heights = np.ascontiguousarray(solve(ridge).T / _HEADROOM, np.float32)
@@ -56,29 +59,36 @@ class LeastSquaresLearner:
             self._space, False, lens, np.ascontiguousarray(centres.T), heights, self._means / _HEADROOM
         )
 
-    def _look_through(self, metric: str, sharpness: float) -> tuple[Lens, Floats32]:
-        lens, points = self._plain_lens, self._points
-        stretch = np.ones(points.shape[1], np.float32)
-        if metric == "full" and points.shape[1] <= _WIDEST_MIXING:
-            strengths, directions = np.linalg.eigh(self._gradients.T @ self._gradients)
-            mixing = np.ascontiguousarray(directions * np.sqrt(strengths.clip(0)))
-            lens, points = lens._replace(mixing=mixing), points @ mixing
-        elif metric != "plain":
-            stretch = np.linalg.norm(self._gradients, axis=0)
-        stretch *= np.sqrt(sharpness / (2 * (points.var(axis=0) * stretch**2).sum() + 1e-20))
-        return lens._replace(factors=lens.factors * stretch), points * stretch
+    def _view(self, metric: str) -> View:
+        if metric not in self._views:
+            self._views[metric] = self._learn(metric)
+        return self._views[metric]
 
-    @cached_property
-    def _gradients(self) -> Floats32:
-        """Of the pilot fit, at some rows, for each vote column: (many, width), of no particular scale."""
-        points = self._look_through("plain", _PILOT_SHARPNESS)[1][:_PILOT_ROWS]
+    def _learn(self, metric: str) -> View:
+        is_number = self._space.codes == NUMBER
+        if metric == "plain":
+            return View.bent(self._points, is_number, at=1.5)
+        if metric == "diagonal" or len(is_number) > _WIDEST_MIXING:
+            plain = self._view("plain")
+            return plain.stretched(np.linalg.norm(self._slopes(plain), axis=0))
+        if metric == "whitened":
+            straight = View.bent(self._points, is_number, at=10)  # a bend would spoil linear relations
+            own_class = np.equal.outer(np.unique(self._labels), self._labels).astype(np.float32)
+            means = own_class @ straight.points / own_class.sum(axis=1)[:, None]
+            return straight.mixed(straight.points - own_class.T @ means, power=-0.5, floor=0.02)
+        whitened = self._view("whitened")
+        return whitened.mixed(self._slopes(whitened), power=0.3, floor=0)
+
+    def _slopes(self, view: View) -> Floats32:
+        """A pilot fit's gradients at some rows, for each vote column: (many, width), to any scale."""
+        points = view.sharpened(_PILOT_SHARPNESS).points[:_PILOT_ROWS]
         centres, solve = self._prepare(points, _SAMPLED_CENTRES // 2)
         at = points[:_GRADIENT_ROWS]
         square_distances = (at**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * at @ centres.T
-        slopes = np.exp(-np.sqrt(square_distances.clip(0)))
-        pulls = (slopes * heights.astype(np.float32) for heights in solve(_PILOT_RIDGE).T)
-        gradients = np.concatenate([pull @ centres - pull.sum(axis=1)[:, None] * at for pull in pulls])
-        return gradients / (np.abs(gradients).max() or 1)
+        decays = np.exp(-np.sqrt(square_distances.clip(0)))
+        pulls = (decays * heights.astype(np.float32) for heights in solve(_PILOT_RIDGE).T)
+        slopes = np.concatenate([pull @ centres - pull.sum(axis=1)[:, None] * at for pull in pulls])
+        return slopes / (np.abs(slopes).max() or 1)
 
     def _prepare(self, points: Floats32, sampled: int = _SAMPLED_CENTRES) -> tuple[Floats32, Solver]:
         """The centres for the first so many rows, and a way to find their heights for any ridge."""
@@ -106,22 +116,9 @@ def _draw(sample: Sample, random: np.random.Generator) -> tuple[Ints, Floats]:
     """Rows in random order, with weights of mean 1. Rare classes tend to come first, and so to be centres."""
     sizes = np.bincount(sample.labels)[sample.labels]
     keys = random.random(len(sizes)) * np.sqrt(sizes)
-    rows = np.argsort(keys)[:_MOST_ROWS]
+    rows = np.argsort(keys)[:MOST_ROWS]
     weights = sample.copies[rows] / np.minimum(keys[rows[-1]] / np.sqrt(sizes[rows]), 1)
     return rows, weights / weights.mean()
-
-
-def _plain_lens(points: Floats32, is_number: np.ndarray) -> Lens:
-    """Each number is bent at about one deviation from its median, then scaled to unit variance."""
-    medians = np.sort(points, axis=0)[len(points) // 2]
-    offsets = np.sort(np.abs(points - medians), axis=0)
-    ties = (offsets == 0).sum(axis=0)  # left out, or a mostly zero column would have no spread
-    typical = offsets[(ties + len(points) - 1) // 2, np.arange(points.shape[1])]
-    sharpness = 1 / (1.5 * typical + np.float32(1e-9))
-    bent = np.arcsinh((points - medians) * sharpness)
-    spreads = np.where(is_number, bent.std(axis=0), np.ptp(bent, axis=0))
-    factors = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
-    return Lens(medians, sharpness, factors, np.empty((0, len(factors)), np.float32))
 
 
 def _solve(matrix: np.ndarray, diagonal: Floats | float, targets: np.ndarray) -> Floats32:

@@ -20,7 +20,7 @@ from core.learners.gaussian.space import square_distances
 
 
 class Lens(NamedTuple):
-    """Moves points to where distance tells the classes apart: asinh tames long tails, then axes are weighed."""
+    """Moves points to where distance tells classes apart: asinh tames long tails, and axes are weighed."""
 
     medians: Floats32
     sharpness: Floats32
@@ -51,7 +51,11 @@ class Bumps(GaussianHypotheses):
         return values
 
     def cost(self, weights: Floats) -> float:
-        return 3 + (self.centres.size + self.heights.size) / 12_000 + self.centres.shape[1] / 1_000
+        return (
+            5
+            + (self.lens.mixing.size + self.centres.size + self.heights.size) / 12_000
+            + self.centres.shape[1] / 1_000
+        )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return super().arrays() | self.lens._asdict()

@@ -1,1 +1,1 @@
-"""Histogram trees, in four stages: binning, growing, routing and scoring."""
+"""Histogram trees, with a module for each stage from binning to scoring."""

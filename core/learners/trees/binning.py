@@ -1,6 +1,6 @@
 """Turns every column into one byte a row, so that each split of a tree is a range of bytes.
 
-A number's bin counts the edges below it, from 1; a missing number is bin 0. Categories are put in the order of
+A number's bin counts the edges below it, from 1; a missing number is bin 0. Categories are put in order by
 their labels, with "missing" as one more category, so that a range of bins is a set of similar categories.
 """
 

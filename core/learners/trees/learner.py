@@ -10,7 +10,9 @@ from core.arrays import Bytes, Floats, Floats32, Ints
 from core.compiled import kernel
 from core.learners.base import Sample
 from core.learners.trees.binning import Bins, bin_rows
-from core.learners.trees.grower import NO_MORE, SINGLE_BINS, WITHOUT_MISSING, Columns, Growth, draw_rows, grow
+from core.learners.trees.draws import draw_rows
+from core.learners.trees.grower import grow
+from core.learners.trees.histograms import NO_MORE, SINGLE_BINS, WITHOUT_MISSING, Columns, Growth
 from core.learners.trees.predictor import Trees
 from core.learners.trees.routing import ROWS_AT_ONCE, route
 from core.threads import ONE_THREAD, Threads, row_blocks
@@ -71,7 +73,7 @@ class TreeLearner:
         smoothing: float,
         output: str,
     ) -> None:
-        width, rows = binned.by_column.shape
+        width, rows = len(binned.by_column), len(binned.copies)
         in_level = math.ceil(feature_fraction * width)
         self._binned, self._threads, self._blocks = binned, threads, row_blocks(rows)
         self._sample_fraction = float(sample_fraction or 1)
@@ -89,7 +91,7 @@ class TreeLearner:
         binned, growth = self._binned, self._growth
         seeds = random.bit_generator.random_raw()
         rows, packed = draw_rows(signs, weights, binned.copies, self._sample_fraction, seeds >> 32)
-        splits, _ = grow(binned.columns, growth, rows, packed, seeds & 0xFFFFFFFF)
+        splits = grow(binned.columns, growth, rows, packed, seeds & 0xFFFFFFFF)
 
         leaves, outputs = np.empty(len(signs), np.uint8), np.empty(len(signs), np.float32)
         sums = self._threads.map(
