@@ -60,15 +60,15 @@ def _in_brief(version: Json) -> list[str]:
 
 
 def _facts(model: Json) -> Table:
-    members = ", ".join(map("{share:.0%} {algorithm} ({learner})".format_map, model["members"]))
+    members = sorted(model["members"], key=lambda member: -member["share"])
     params = " ".join(f"{name}={value}" for name, value in model["params"].items())
     left_out = [["{name} ({reason})".format_map(column)] for column in model["ignored"]]
     facts = {
         "Target": model["target"],
         "Table": f"{model['rows']:,} rows, {len(model['features']):,} features",
         "Left out": ", ".join(row[0] for row in _shortened(left_out)),
-        "Method": members,
-        "Parameters": params if len(model["members"]) == 1 else "",
+        "Method": ", ".join(map("{share:.0%} {algorithm} ({learner})".format_map, members)),
+        "Parameters": params if len(members) == 1 else "",
         "Training": "{hypotheses:,} hypotheses, {folds} folds, {fit_seconds:.1f} s".format_map(model),
         "Stopped": EARLY_ENDINGS.get(model["stopped"], ""),
     }
@@ -106,9 +106,9 @@ def _importance(model: Json) -> RenderableType:
 
 
 def _noise(model: Json) -> str:
-    noise = model["estimated_noise"]
+    noise, rows = model["estimated_noise"], model["rows"]
     return printable(
-        f"About {noise:.1%} of the labels look wrong ({round(noise * model['rows']):,} rows). To see which:\n"
+        f"About {noise:.1%} of the labels look wrong ({round(noise * rows):,} of {rows:,}). To see which:\n"
         f"  softmargin suspects {model['model']} --values"
     )
 

@@ -13,7 +13,11 @@ export const key = {
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
 /** The reply, if it is a success. Otherwise throws an error with the reply's `status`, or with none. */
-export async function request(method, url, { query = {}, json, body, accept = "application/json", signal } = {}) {
+export async function request(
+  method,
+  url,
+  { query = {}, json, body, accept = "application/json", signal } = {},
+) {
   const headers = new Headers({ accept });
   if (key.get()) headers.set("authorization", `Bearer ${key.get()}`);
   if (json) headers.set("content-type", "application/json");
@@ -24,7 +28,9 @@ export async function request(method, url, { query = {}, json, body, accept = "a
   });
   if (reply.ok) return reply;
   const problem = await reply.json().catch(() => ({}));
-  throw Object.assign(new Error(problem.detail ?? `The service answered ${reply.status}.`), { status: reply.status });
+  throw Object.assign(new Error(problem.detail ?? `The service answered ${reply.status}.`), {
+    status: reply.status,
+  });
 }
 
 export async function call(method, url, options) {

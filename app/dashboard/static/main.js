@@ -38,7 +38,9 @@ async function show() {
   const { signal } = (visit = new AbortController());
   const slow = setTimeout(() => signal.aborted || fill(main, spinner()), 250);
   const content = await contentOf(signal).catch((error) =>
-    [401, 403].includes(error.status) ? keyPage(error) : [h("h1", "This page cannot be shown"), failure(error, show)],
+    [401, 403].includes(error.status)
+      ? keyPage(error)
+      : [h("h1", "This page cannot be shown"), failure(error, show)],
   );
   clearTimeout(slow);
   if (signal.aborted) return;

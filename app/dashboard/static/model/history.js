@@ -6,7 +6,7 @@ import { h } from "../parts/dom.js";
 import { brief, count, counted, duration, fixed, parameters, percent } from "../parts/format.js";
 import { badge, card, meter, stat } from "../parts/layout.js";
 import { loaded } from "../parts/states.js";
-import { column, figure, table } from "../parts/tables.js";
+import { column, figure, minor, table } from "../parts/tables.js";
 
 const ROUND = { title: "round", format: count, whole: true };
 const ENDINGS = {
@@ -28,7 +28,11 @@ export function historyTab(model) {
     ),
     loaded(async () => {
       const { rounds, candidates } = await get(path`models/${model.model}/history`);
-      return [curves(rounds), membersCard(model.members), candidates.length > 0 && candidatesCard(candidates)];
+      return [
+        curves(rounds),
+        membersCard(model.members),
+        candidates.length > 0 && candidatesCard(candidates),
+      ];
     }),
   ];
 }
@@ -41,7 +45,10 @@ function curves(rounds) {
   const errors = lineChart({
     x: ROUND,
     y: { title: "Error", format: (share) => `${brief(100 * share)}%` },
-    series: [series("training error", "training_error"), series("weighted error of the round", "weighted_error")],
+    series: [
+      series("training error", "training_error"),
+      series("weighted error of the round", "weighted_error"),
+    ],
   });
   const smallest = lineChart({
     x: ROUND,
@@ -59,10 +66,11 @@ function membersCard(members) {
   const columns = [
     METHOD,
     column("Share", ({ share }) => meter(share, percent(share, 0))),
-    figure("Hypotheses", ({ hypotheses }) => count(hypotheses)),
+    minor(figure("Hypotheses", ({ hypotheses }) => count(hypotheses))),
     column("Parameters", ({ params }) => parameters(params), "code"),
   ];
-  return card("Members", { note: "The model is a weighted vote of these." }, table(columns, members));
+  const ranked = members.toSorted((a, b) => b.share - a.share);
+  return card("Members", { note: "The model is a weighted vote of these." }, table(columns, ranked));
 }
 
 function candidatesCard(candidates) {
@@ -74,7 +82,11 @@ function candidatesCard(candidates) {
     column("Parameters that differ", (candidate) => parameters(distinctive(candidate, candidates)), "code"),
   ];
   const ranked = candidates.toSorted((a, b) => a.log_loss - b.log_loss);
-  return card("Candidates", { note: "Each was scored by cross-validation. The best is first." }, table(columns, ranked));
+  return card(
+    "Candidates",
+    { note: "Each was scored by cross-validation. The best is first." },
+    table(columns, ranked),
+  );
 }
 
 /** The parameters that set a candidate apart from others with its learner. */

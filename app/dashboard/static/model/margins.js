@@ -21,7 +21,10 @@ export function marginsCard(sources) {
 
 export function loadMargins(sources) {
   return Promise.all(
-    sources.map(async ({ name, model, on }) => ({ ...(await get(path`models/${model}/margins`, { on })), name })),
+    sources.map(async ({ name, model, on }) => ({
+      ...(await get(path`models/${model}/margins`, { on })),
+      name,
+    })),
   );
 }
 
@@ -34,7 +37,14 @@ export function cumulativeChart(reports) {
 }
 
 function histogramChart(reports) {
-  const steps = ({ low, high, share }) => [[low, share], [high, share]];
-  const series = reports.map(({ name, histogram }) => ({ name, points: histogram.flatMap(steps), filled: true }));
+  const steps = ({ low, high, share }) => [
+    [low, share],
+    [high, share],
+  ];
+  const series = reports.map(({ name, histogram }) => ({
+    name,
+    points: histogram.flatMap(steps),
+    filled: true,
+  }));
   return lineChart({ x: X, y: { title: "Share of rows", format: asPercent }, series });
 }

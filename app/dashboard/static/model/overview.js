@@ -21,25 +21,44 @@ export function overviewTab(model) {
     headline(model, on),
     h(
       "div.halves",
-      marginsCard(sources),
+      model.job
+        ? marginsCard(sources)
+        : card("Margins", { note: "An imported model has no training rows to show." }),
       importanceCard(model),
-      card("Confusion matrix", { note: `Counts of ${on} rows.` }, confusion(model.classes, metrics.confusion_matrix)),
+      card(
+        "Confusion matrix",
+        { note: `Counts of ${on} rows.` },
+        confusion(model.classes, metrics.confusion_matrix),
+      ),
       card("Classes", { note: `On ${on} rows, against the labels as given.` }, classTable(metrics.by_class)),
     ),
   ];
 }
 
-function headline({ model, metrics, estimated_noise: noise, rows }, on) {
+function headline(model, on) {
+  const { metrics, estimated_noise: noise } = model;
   const beside = (name, format) =>
     on === "validation" ? `${format(metrics.training[name])} on training rows` : "Trained without folds";
-  const review = noise !== null && link(["models", model, "suspects"], `Review ${counted(Math.round(noise * rows), "row")}`);
   return h(
     "dl.stats",
-    stat(on === "validation" ? "Validation error" : "Training error", percent(metrics[on].error), beside("error", percent)),
+    stat(
+      on === "validation" ? "Validation error" : "Training error",
+      percent(metrics[on].error),
+      beside("error", percent),
+    ),
     stat("AUC", fixed(metrics[on].auc), beside("auc", fixed)),
     stat("Log loss", fixed(metrics[on].log_loss), beside("log_loss", fixed)),
-    stat("Labels that look wrong", percent(noise), review || "Trained without folds"),
+    stat(
+      "Labels that look wrong",
+      percent(noise),
+      noise === null ? "Trained without folds" : reviewLink(model),
+    ),
   );
+}
+
+function reviewLink({ model, job, estimated_noise: noise, rows }) {
+  const wrong = counted(Math.round(noise * rows), "row");
+  return job ? link(["models", model, "suspects"], `Review ${wrong}`) : wrong;
 }
 
 function importanceCard({ importance, ignored }) {

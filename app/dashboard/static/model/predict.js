@@ -24,15 +24,25 @@ export function predictTab(model) {
 async function sampleRows({ model, dataset, folds, rows }) {
   if (!dataset || !folds) return [];
   const offset = Math.max(0, Math.floor((rows - SAMPLE_ROWS) / 2));
-  const { suspects } = await get(path`models/${model}/suspects`, { limit: SAMPLE_ROWS, offset, values: true });
+  const { suspects } = await get(path`models/${model}/suspects`, {
+    limit: SAMPLE_ROWS,
+    offset,
+    values: true,
+  });
   return suspects.map(({ values }) => values);
 }
 
 function rowForm({ model, features }, samples, result) {
-  const inputs = features.map(({ type }, at) => input({ placeholder: type, list: type === "category" && `seen-${at}` }));
+  const inputs = features.map(({ type }, at) =>
+    input({ placeholder: type, list: type === "category" && `seen-${at}` }),
+  );
   const seen = ({ name, type }, at) => {
     const values = type === "category" ? new Set(samples.map((row) => String(row[name] ?? ""))) : [];
-    return h("datalist", { id: `seen-${at}` }, [...values].sort().map((value) => h("option", { value })));
+    return h(
+      "datalist",
+      { id: `seen-${at}` },
+      [...values].sort().map((value) => h("option", { value })),
+    );
   };
   const onsubmit = action(result, async () => {
     const columns = features.map(({ name }) => name);
@@ -48,7 +58,10 @@ function rowForm({ model, features }, samples, result) {
   return h(
     "form.stack",
     { onsubmit },
-    h("div.fields", features.map(({ name }, at) => field(name, inputs[at]))),
+    h(
+      "div.fields",
+      features.map(({ name }, at) => field(name, inputs[at])),
+    ),
     features.map(seen),
     h(
       "div.row",
@@ -66,7 +79,9 @@ function valueOf(text, type) {
 
 function prediction({ classes, labels, probabilities, scores, warnings: texts }) {
   const figures = (probabilities ?? scores)[0];
-  const ranked = classes.map((label, at) => ({ label, value: figures[at] })).sort((a, b) => b.value - a.value);
+  const ranked = classes
+    .map((label, at) => ({ label, value: figures[at] }))
+    .sort((a, b) => b.value - a.value);
   const strength = probabilities
     ? column("Probability", ({ value }) => meter(value, percent(value)), "wide")
     : column("Vote", ({ value }) => meter((value + 1) / 2, fixed(value, 2)), "wide");

@@ -9,13 +9,17 @@ import { column, figure, paged, table } from "../parts/tables.js";
 
 export function suspectsTab(model) {
   if (!model.job) return empty("No suspects", "An imported model does not bring its training rows with it.");
-  if (!model.folds) return empty("No suspects", "They are found by cross-validation, and this model had no folds.");
+  if (!model.folds)
+    return empty("No suspects", "They are found by cross-validation, and this model had no folds.");
 
   const url = path`models/${model.model}/suspects`;
   const values = model.dataset !== null;
   const list = paged(25, async (page) => {
     const { suspects, total } = await get(url, { ...page, values });
-    return { total, content: table([...rankColumns(model), ...(values ? valueColumns(model) : [])], suspects) };
+    return {
+      total,
+      content: table([...rankColumns(model), ...(values ? valueColumns(model) : [])], suspects),
+    };
   });
   const outlet = h("div");
   const download = action(outlet, async () => {
@@ -27,15 +31,20 @@ export function suspectsTab(model) {
     `About ${count(wrong)} of ${count(model.rows)} labels look wrong. The most doubtful come first; rows count from 0.`,
     !values && " The table was deleted, so their values are gone.",
   ];
-  return card("Suspects", { note, actions: h("button", { onclick: download }, "Download CSV") }, outlet, list);
+  return card(
+    "Suspects",
+    { note, actions: h("button", { onclick: download }, "Download CSV") },
+    outlet,
+    list,
+  );
 }
 
 function rankColumns({ id_column: idColumn, dataset }) {
   return [
     figure("Row", ({ row }) => String(row)),
     ...(idColumn && dataset ? [column(idColumn, ({ id }) => cell(id))] : []),
-    column("Label", ({ label }) => badge(label, "bad")),
-    column("Suggested", ({ suggested }) => badge(suggested, "good")),
+    column("Label", ({ label, score }) => badge(label, score > 0.5 ? "bad" : "plain")),
+    column("Suggested", ({ suggested, score }) => badge(suggested, score > 0.5 ? "good" : "plain")),
     column("Doubt", ({ score }) => meter(score, percent(score))),
     figure("Margin", ({ margin }) => fixed(margin, 2)),
   ];
@@ -51,4 +60,5 @@ function valueColumns({ importance, features, ignored, id_column: idColumn }) {
   );
 }
 
-const cell = (value) => (value == null ? h("span.note", "missing") : h("span.cell", { title: String(value) }, String(value)));
+const cell = (value) =>
+  value == null ? h("span.note", "missing") : h("span.cell", { title: String(value) }, String(value));

@@ -5,7 +5,7 @@ import { address, fill, h, link, refresh } from "../parts/dom.js";
 import { duration, moment, percent } from "../parts/format.js";
 import { badge, facts, heading, meter } from "../parts/layout.js";
 import { action, empty, failure, poll, warnings } from "../parts/states.js";
-import { column, figure, paged, table } from "../parts/tables.js";
+import { column, figure, minor, paged, table } from "../parts/tables.js";
 
 const TONES = { queued: "plain", running: "accent", succeeded: "good", failed: "bad", cancelled: "plain" };
 
@@ -13,14 +13,16 @@ const isActive = ({ state }) => state === "queued" || state === "running";
 const stateBadge = ({ state }) => badge(state, TONES[state]);
 
 const COLUMNS = [
-  column("Job", ({ id, name }) => link(["jobs", id], h("strong", name))),
+  column("Job", ({ id, name }) => link(["jobs", id], h("strong", name)), "wrapped"),
   column("State", stateBadge),
   column("Result", resultOf, "clipped"),
-  figure("Took", ({ started_at: start, finished_at: end }) =>
-    start && end ? duration((new Date(end) - new Date(start)) / 1000) : "",
-  ),
-  figure("Created", ({ created_at }) => moment(created_at)),
+  minor(figure("Took", timeTaken)),
+  minor(figure("Created", ({ created_at }) => moment(created_at))),
 ];
+
+function timeTaken({ started_at: start, finished_at: end }) {
+  return start && end && duration((new Date(end) - new Date(start)) / 1000);
+}
 
 function resultOf(job) {
   if (job.state === "running") return meter(job.progress, percent(job.progress, 0));
@@ -45,7 +47,9 @@ export async function jobsPage({ signal }) {
 
 export async function jobPage({ id, signal }) {
   const job = await get(path`jobs/${id}`);
-  const asked = Object.entries(job.request).filter(([, value]) => typeof value !== "object" || isFilled(value));
+  const asked = Object.entries(job.request).filter(
+    ([, value]) => typeof value !== "object" || isFilled(value),
+  );
   return [
     heading(`Training ${job.name}`, { note: moment(job.created_at) }),
     h("div.card", isActive(job) ? progress(job, signal) : outcome(job)),

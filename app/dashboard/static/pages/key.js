@@ -11,7 +11,8 @@ export function keyPage(refusal) {
     key.set(entry.value.trim());
     refresh();
   };
-  const complaint = refusal.status === 403 ? refusal.message : key.get() && "The service does not know that key.";
+  const complaint =
+    refusal.status === 403 ? refusal.message : key.get() && "The service does not know that key.";
   return h(
     "form.card.narrow",
     { onsubmit },

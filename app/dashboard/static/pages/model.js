@@ -26,13 +26,21 @@ export async function modelPage({ id, tab }) {
     link(["models", model.model, one.id], one.title, { "aria-current": one === current && "page" });
   const outlet = h("div");
   const download = action(outlet, async () => {
-    await save(await request("GET", path`models/${model.model}/export`), `${model.name}-${model.version}.safetensors`);
+    await save(
+      await request("GET", path`models/${model.model}/export`),
+      `${model.name}-${model.version}.safetensors`,
+    );
   });
   const size = `${counted(model.rows, "row")} · ${counted(model.features.length, "feature")}`;
   return [
     heading(model.model, {
       badges: model.aliases.map((alias) => aliasBadge(alias)),
-      note: ["Predicts ", h("strong", model.target), ` · ${size} · ${moment(model.created_at)}`],
+      note: [
+        "Predicts ",
+        h("strong", model.target),
+        ` · ${size}`,
+        h("span.minor", ` · ${moment(model.created_at)}`),
+      ],
       actions: [
         model.dataset && link(["train", model.dataset, model.name], "Train again", { class: "button" }),
         h("button", { onclick: download }, "Export"),

@@ -6,7 +6,7 @@ import { count, counted } from "../parts/format.js";
 import { field, filledIn, input, select } from "../parts/forms.js";
 import { badge, card, heading } from "../parts/layout.js";
 import { action, warnings } from "../parts/states.js";
-import { column, figure, table } from "../parts/tables.js";
+import { column, figure, minor, table } from "../parts/tables.js";
 
 const ROLES = [
   ["", "Automatic"],
@@ -23,7 +23,12 @@ const ALGORITHMS = [
   ["lp_reg", "LP-Reg"],
   ["qp_reg", "QP-Reg"],
 ];
-const LEARNERS = [["", "Automatic"], ["tree", "Trees"], ["rbf", "RBF networks"], ["svm", "SVMs"]];
+const LEARNERS = [
+  ["", "Automatic"],
+  ["tree", "Trees"],
+  ["rbf", "RBF networks"],
+  ["svm", "SVMs"],
+];
 
 /** The last part of the address proposes the model's name. */
 export async function trainPage({ id, tab: name }) {
@@ -35,7 +40,10 @@ export async function trainPage({ id, tab: name }) {
     const job = await call("POST", "train", { json: { dataset: id, ...fieldsOf(form), ...rolesOf(roles) } });
     go(["jobs", job.id]);
   });
-  const target = select({ name: "target", required: true, "data-first": true }, [["", "Choose a column"], ...names]);
+  const target = select({ name: "target", required: true, "data-first": true }, [
+    ["", "Choose a column"],
+    ...names,
+  ]);
   const form = h(
     "form.halves.uneven",
     { onsubmit },
@@ -43,7 +51,11 @@ export async function trainPage({ id, tab: name }) {
       "Model",
       {},
       field("Target", target, "The column of labels."),
-      field("Name", input({ name: "name", value: name, required: true }), "A name in use gets a new version."),
+      field(
+        "Name",
+        input({ name: "name", value: name, required: true }),
+        "A name in use gets a new version.",
+      ),
       methodOptions(),
       outlet,
       h("button.primary", "Train"),
@@ -59,7 +71,7 @@ function columnTable(columns, roles) {
     [
       column("Name", ({ name }) => name, "wrapped"),
       column("Type", ({ type }) => badge(type)),
-      figure("Missing", ({ missing }) => count(missing)),
+      minor(figure("Missing", ({ missing }) => count(missing))),
       figure("Role", ({ name }) => roles.get(name)),
     ],
     columns,
@@ -75,12 +87,22 @@ function methodOptions() {
       "div.fields",
       field("Algorithm", select({ name: "algorithm" }, ALGORITHMS)),
       field("Learner", select({ name: "learner" }, LEARNERS)),
-      field("Class weights", select({ name: "class_weight" }, [["", "None"], ["balanced", "Balanced"]])),
+      field(
+        "Class weights",
+        select({ name: "class_weight" }, [
+          ["", "None"],
+          ["balanced", "Balanced"],
+        ]),
+      ),
       field("Folds", number("folds", "By size")),
       field("Time limit in seconds", number("time_limit", "None", "any")),
       field("Seed", number("seed", "0")),
     ),
-    field("Parameters", input({ name: "params", placeholder: '{"depth": [3, 6]}' }), "As JSON. A list is searched."),
+    field(
+      "Parameters",
+      input({ name: "params", placeholder: '{"depth": [3, 6]}' }),
+      "As JSON. A list is searched.",
+    ),
   );
 }
 

@@ -6,7 +6,7 @@ import { count, moment } from "../parts/format.js";
 import { dropZone, readingOptions } from "../parts/forms.js";
 import { card, heading } from "../parts/layout.js";
 import { action, failure, spinner } from "../parts/states.js";
-import { column, figure, paged, table } from "../parts/tables.js";
+import { column, figure, minor, paged, table } from "../parts/tables.js";
 
 export async function uploadPage({ signal }) {
   const { total } = await get("datasets", { limit: 1 });
@@ -29,20 +29,29 @@ export function uploader(signal) {
   return h("div.card", dropZone("Drop a table here", upload), outlet, options.element);
 }
 
-const nameFrom = (filename) => filename.split(".")[0].replace(/[^\w-]+/g, "-").slice(0, 64);
+const nameFrom = (filename) =>
+  filename
+    .split(".")[0]
+    .replace(/[^\w-]+/g, "-")
+    .slice(0, 64);
 
 function storedTables() {
   const outlet = h("div");
   const remove = ({ id }) =>
     action(outlet, async () => {
-      if (!confirm("Delete this table? Its models go on predicting, but lose the values of their suspects.")) return;
+      if (!confirm("Delete this table? Its models go on predicting, but lose the values of their suspects."))
+        return;
       await request("DELETE", path`datasets/${id}`);
       refresh();
     });
   const columns = [
-    column("Columns", ({ id, columns }) => link(["train", id], columns.map(({ name }) => name).join(", ")), "clipped"),
+    column(
+      "Columns",
+      ({ id, columns }) => link(["train", id], columns.map(({ name }) => name).join(", ")),
+      "clipped",
+    ),
     figure("Rows", ({ rows }) => count(rows)),
-    figure("Uploaded", ({ created_at }) => moment(created_at)),
+    minor(figure("Uploaded", ({ created_at }) => moment(created_at))),
     figure("", (dataset) => h("button.quiet", { onclick: remove(dataset) }, "Delete")),
   ];
   const list = paged(10, async (page) => {

@@ -11,7 +11,12 @@ const PAD = { top: 10, right: 16, bottom: 42, left: 48 };
  * The pointer or the arrow keys move a cursor, and the legend gives each series' value there.
  */
 export function lineChart({ x, y, series }) {
-  const plot = svg("svg", { height: HEIGHT, role: "img", tabindex: 0, "aria-label": `${y.title} by ${x.title}` });
+  const plot = svg("svg", {
+    height: HEIGHT,
+    role: "img",
+    tabindex: 0,
+    "aria-label": `${y.title} by ${x.title}`,
+  });
   const legend = h("figcaption", { "aria-live": "polite" });
   const stops = [...new Set(series.flatMap(({ points }) => points.map(([at]) => at)))].sort((a, b) => a - b);
   const cursor = svg("line.cursor", { y1: PAD.top, y2: HEIGHT - PAD.bottom, visibility: "hidden" });
@@ -78,7 +83,12 @@ function curve({ points, filled }, index, across, up) {
 
 function shade(right) {
   return [
-    svg("rect.shade", { x: PAD.left, y: PAD.top, width: right - PAD.left, height: HEIGHT - PAD.top - PAD.bottom }),
+    svg("rect.shade", {
+      x: PAD.left,
+      y: PAD.top,
+      width: right - PAD.left,
+      height: HEIGHT - PAD.top - PAD.bottom,
+    }),
     right - PAD.left > 90 && svg("text.start", { x: PAD.left + 8, y: PAD.top + 16 }, "outvoted"),
   ];
 }
@@ -94,5 +104,7 @@ function ticksAround(low, high, wanted) {
   const step = power * [1, 2, 2.5, 5, 10].find((factor) => factor * power >= rough * 0.999);
   const first = Math.floor(low / step + 1e-9);
   const last = Math.max(first + 1, Math.ceil(high / step - 1e-9));
-  return Array.from({ length: last - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+  return Array.from({ length: last - first + 1 }, (_, index) =>
+    Number(((first + index) * step).toPrecision(12)),
+  );
 }

@@ -31,7 +31,8 @@ const isGiven = (value) => value != null && value !== false;
 
 export const address = (segments) => `#/${segments.map(encodeURIComponent).join("/").replaceAll("%40", "@")}`;
 
-export const link = (segments, content, attributes) => h("a", { href: address(segments), ...attributes }, content);
+export const link = (segments, content, attributes) =>
+  h("a", { href: address(segments), ...attributes }, content);
 
 export function go(segments) {
   location.hash = address(segments);

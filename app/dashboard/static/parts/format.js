@@ -13,13 +13,18 @@ export const fixed = (value, digits = 3) => (value == null ? NONE : value.toFixe
 /** Without trailing zeros, or the noise of binary fractions. */
 export const brief = (value) => String(Number(value.toPrecision(4))).replace(/^-/, "−");
 
-export const moment = (time) => new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+export const moment = (time) =>
+  new Date(time).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
 
 export function duration(seconds) {
-  return seconds < 60 ? `${seconds.toFixed(1)} s` : `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
+  return seconds < 60
+    ? `${seconds.toFixed(1)} s`
+    : `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
 }
 
 export function parameters(params) {
   const pairs = Object.entries(params);
-  return pairs.map(([name, value]) => `${name}=${typeof value === "number" ? brief(value) : value}`).join("  ");
+  return pairs
+    .map(([name, value]) => `${name}=${typeof value === "number" ? brief(value) : value}`)
+    .join("  ");
 }

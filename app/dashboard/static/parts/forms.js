@@ -18,13 +18,18 @@ export function field(label, control, hint) {
 /** A choice is a value, or [value, text]. */
 export function select(attributes, choices, chosen) {
   const pairs = choices.map((choice) => (Array.isArray(choice) ? choice : [choice, choice]));
-  return h("select", attributes, pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  return h(
+    "select",
+    attributes,
+    pairs.map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
 }
 
 export const input = (attributes) => h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
 
 /** The named controls that were not left empty. */
-export const filledIn = (form) => Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
+export const filledIn = (form) =>
+  Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
 
 /** Calls `take(file)` with a file that is dropped on it or chosen. */
 export function dropZone(title, take) {
@@ -57,7 +62,13 @@ export function dropZone(title, take) {
 /** A form for what a file's content may not settle. */
 export function readingOptions() {
   const found = ["", "Detect"];
-  const separators = [[",", "Comma"], [";", "Semicolon"], ["\t", "Tab"], ["|", "Bar"], [" ", "Space"]];
+  const separators = [
+    [",", "Comma"],
+    [";", "Semicolon"],
+    ["\t", "Tab"],
+    ["|", "Bar"],
+    [" ", "Space"],
+  ];
   const form = h(
     "form.fields",
     field("Header row", select({ name: "header" }, [found, ["true", "Yes"], ["false", "No"]])),

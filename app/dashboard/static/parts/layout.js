@@ -14,7 +14,11 @@ export function card(title, { note, actions }, ...content) {
   return h(
     "section.card",
     { "aria-label": title },
-    h("header.heading", h("div", h("h2", title), note && h("p.note", note)), actions && h("div.row", actions)),
+    h(
+      "header.heading",
+      h("div", h("h2", title), note && h("p.note", note)),
+      actions && h("div.row", actions),
+    ),
     content,
   );
 }
@@ -23,11 +27,15 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, String(te
 
 export const aliasBadge = (alias, text = alias) => badge(text, alias === "production" ? "good" : "accent");
 
-export const stat = (name, value, note) => h("div.stat", h("dt", name), h("dd.value", value), h("dd.note", note));
+export const stat = (name, value, note) =>
+  h("div.stat", h("dt", name), h("dd.value", value), h("dd.note", note));
 
 /** Rows of [name, value]; those without a value are left out. */
 export function facts(rows) {
-  return h("dl.facts", rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.facts",
+    rows.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 /** A share from 0 to 1 as a bar, with its text beside it. */

@@ -18,7 +18,13 @@ export function failure(error, retry) {
 }
 
 export function warnings(texts) {
-  return texts.length ? h("ul.notice.warning", { "aria-label": "Warnings" }, texts.map((text) => h("li", text))) : null;
+  return texts.length
+    ? h(
+        "ul.notice.warning",
+        { "aria-label": "Warnings" },
+        texts.map((text) => h("li", text)),
+      )
+    : null;
 }
 
 /** An element that fills itself with what `load` gives. Its `reload(...values)` passes the values on. */

@@ -7,13 +7,20 @@ import { loaded } from "./states.js";
 /** A column is { title, cell(item), kind }, where the optional kind is a class such as "figure". */
 export function table(columns, items) {
   const head = columns.map(({ title, kind }) => h("th", { scope: "col", class: kind }, title));
-  const row = (item) => h("tr", columns.map(({ cell, kind }) => h("td", { class: kind }, cell(item))));
+  const row = (item) =>
+    h(
+      "tr",
+      columns.map(({ cell, kind }) => h("td", { class: kind }, cell(item))),
+    );
   return scrolling(h("table", h("thead", h("tr", head)), h("tbody", items.map(row))));
 }
 
 export const column = (title, cell, kind) => ({ title, cell, kind });
 
 export const figure = (title, cell) => column(title, cell, "figure");
+
+/** The column, but left out on a narrow screen. */
+export const minor = (shown) => ({ ...shown, kind: `${shown.kind ?? ""} minor` });
 
 export const scrolling = (content) => h("div.scrolling", content);
 
