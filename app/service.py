@@ -64,8 +64,7 @@ class Service:
         **kwargs: Arguments.kwargs,
     ) -> Result:
         """Runs in a helper a task that needs the database."""
-        self.storage.check_answering()
-        return await self.helpers.run(task, *args, **kwargs)
+        return await self.storage.unless_silent(lambda: self.helpers.run(task, *args, **kwargs))
 
     async def current(self, reference: str) -> Served:
         """Unlike the cache, this asks the database, and so sees what another replica did a moment ago."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
@@ -69,10 +69,20 @@ class Storage:
                 was_failing = True
             await asyncio.sleep(FOLLOW_SECONDS)
 
-    def check_answering(self) -> None:
-        """A frozen server keeps its connections open, so no socket times out. The follower notices."""
-        if (asked_at := self._asked_at) is not None and time.monotonic() - asked_at > SILENCE_SECONDS:
-            raise UnavailableError("The database is not answering. Try again shortly.")
+    async def unless_silent(self, start: Callable[[], Awaitable[Result]]) -> Result:
+        """Waits for work that needs the database, for as long as the follower's questions are answered.
+
+        A frozen server keeps its connections open, so no socket would time out.
+        """
+        self._check_answering()
+        outcome = asyncio.ensure_future(start())
+        try:
+            while not outcome.done():
+                self._check_answering()
+                await asyncio.wait([outcome], timeout=FOLLOW_SECONDS)
+            return outcome.result()
+        finally:
+            outcome.cancel()
 
     def close(self) -> None:
         for threads in (self._threads, self._follower):
@@ -87,12 +97,8 @@ class Storage:
             self._asked_at = None
 
     async def _run(self, work: Callable[[], Result]) -> Result:
-        self.check_answering()
-        outcome = asyncio.get_running_loop().run_in_executor(self._threads, work)
-        try:
-            while not outcome.done():
-                self.check_answering()
-                await asyncio.wait([outcome], timeout=FOLLOW_SECONDS)
-            return outcome.result()
-        finally:
-            outcome.cancel()
+        return await self.unless_silent(lambda: asyncio.wrap_future(self._threads.submit(work)))
+
+    def _check_answering(self) -> None:
+        if (asked_at := self._asked_at) is not None and time.monotonic() - asked_at > SILENCE_SECONDS:
+            raise UnavailableError("The database is not answering. Try again shortly.")

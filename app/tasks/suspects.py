@@ -27,13 +27,18 @@ def ranked(context: Context, served: Served, *, limit: int, offset: int, values:
 
     columns = ranking if ids is None else {"row": ranking["row"], "id": ids} | ranking
     if values:
-        columns |= {"values": _records(cells)}
+        columns |= {
+            "values": [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
+        }
+    suspect = msgspec.defstruct(
+        "Suspect", list(columns)
+    )  # a million of these are made far quicker than dicts
     answer = {
         "model": served.reference,
         "estimated_noise": model.summary["estimated_noise"],
         "id_column": model.id_column,
         "total": len(report.rows),
-        "suspects": _records(columns),
+        "suspects": list(map(suspect, *columns.values())),
     }
     return Reply(msgspec.json.encode(answer))
 
@@ -44,12 +49,9 @@ def _cells(context: Context, served: Served, rows: list[int], *, every_column: b
         return {name: table.values(name, rows) for name in table.names}
     if id_column := served.model.id_column:
         with suppress(ConflictError):  # the ranking outlives the table, and its ids do not
-            return {id_column: read_training_table(context.database, served).values(id_column, rows)}
+            table = read_training_table(context.database, served, [id_column])
+            return {id_column: table.values(id_column, rows)}
     return {}
-
-
-def _records(columns: Columns) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _csv_reply(served: Served, ranking: Columns, cells: Columns) -> Reply:

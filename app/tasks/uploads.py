@@ -90,7 +90,7 @@ def _as_dataset(table: Table) -> NewDataset:
 
 def _fingerprint(fields: TrainFields, contents: Contents) -> str:
     """Of what the request says, not of its bytes: a client picks a new multipart boundary for each try."""
-    said = [fields.model_dump(mode="json"), contents.columns]
+    said = [fields.model_dump(mode="json", exclude_defaults=True), contents.columns]
     digest = hashlib.sha256(msgspec.json.encode(said, order="sorted"))
     digest.update(
         contents.file_bytes() if contents.rows is None else msgspec.json.format(contents.rows, indent=-1)
