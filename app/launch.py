@@ -74,7 +74,9 @@ def _bind(host: str, port: int, settings: ApiSettings) -> socket.socket:
 
 @contextmanager
 def _explaining_delay() -> Iterator[None]:
-    message = "Compiling for this machine. It happens once, and takes a minute or two."
+    message = (
+        "Still starting. The first start on a machine compiles the numerical code; later ones are quick."
+    )
     notice = threading.Timer(_QUIET_START_SECONDS, logger.info, [message])
     notice.start()
     try:

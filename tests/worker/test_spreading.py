@@ -1,5 +1,5 @@
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from store.jobs import get_job
 from store.schema import fits
@@ -45,4 +45,12 @@ def test_the_loss_of_a_helper_costs_only_its_fit(cluster, client, dataset, alone
 
 
 def test_a_small_search_is_not_shared(cluster, client, dataset):
-    assert helped(cluster, train(client, "small", dataset, QUICK)["id"]) == 0
+    def alter_fits(change):
+        with cluster.database.write() as connection:
+            connection.execute(text(f"ALTER TABLE fits {change}"))
+
+    alter_fits("ADD CONSTRAINT closed CHECK (false)")  # a job that offered a fit would now fail
+    try:
+        assert ended_job(client, start_job(client, "small", dataset, QUICK))["state"] == "succeeded"
+    finally:
+        alter_fits("DROP CONSTRAINT closed")
