@@ -101,8 +101,8 @@ def _parse_address(url: str) -> httpx.URL:
         raise CommandError(f"{url!r} is not the address of a service: {error}.", ExitCode.USAGE) from error
 
 
-def _authorization() -> dict[str, bytes]:
+def _authorization() -> dict[bytes, bytes]:
     key = os.environ.get("SOFTMARGIN_API_KEY", "").strip()
     if not key.isprintable():  # or the HTTP library would quote the key in its complaint
         raise CommandError("SOFTMARGIN_API_KEY must hold one key, on one line.", ExitCode.USAGE)
-    return {"authorization": f"Bearer {key}".encode()} if key else {}
+    return {b"authorization": f"Bearer {key}".encode()} if key else {}

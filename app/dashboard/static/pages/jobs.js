@@ -68,7 +68,7 @@ function progress(job, signal) {
   function show({ state, stage, progress }) {
     const text = state === "queued" ? "Waiting for a worker" : `${percent(progress, 0)} · ${stage}`;
     fill(status, stateBadge({ state }), text);
-    if (state === "running") bar.value = progress;
+    if (progress) bar.value = progress; // until then the bar only shows that something goes on
   }
   poll({ signal, outlet: outage, milliseconds: 50 }, async () => {
     const now = await call("GET", path`jobs/${job.id}`, { query: { wait: 0.4 }, signal });
