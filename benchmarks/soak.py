@@ -1,4 +1,4 @@
-"""Trains 200 models on Postgres, Redis and real workers while breaking them at random.
+"""Trains at least 200 models on Postgres, Redis and real workers, through at least 50 random faults.
 
 Each round submits a few jobs, causes one or two faults, repairs them and waits for the jobs, so no job meets
 more than two. Meanwhile a second API replica, which is spared, answers predictions without pause.
@@ -117,14 +117,16 @@ def run_round(cluster: Cluster, dataset: str, chance: random.Random, caused: Cou
     return [get_job(cluster.database, job) for job in ids]
 
 
-def soak(cluster: Cluster, rounds: int, seed: int) -> bool:
+def soak(cluster: Cluster, least_jobs: int, seed: int) -> bool:
     spared = cluster.apis[1].client
     dataset = upload(spared, 20_000)
     expected = [scores(spared, train(spared, "calm", dataset, request)["model"]) for request in REQUESTS]
     predictions = SteadyPredictions(spared, "calm")
     predictions.start()
     chance, caused, started = random.Random(seed), Counter[str](), time.monotonic()
-    jobs = [job for _ in range(rounds) for job in run_round(cluster, dataset, chance, caused)]
+    jobs: list[Job] = []
+    while len(jobs) < least_jobs or caused.total() < least_jobs / 4:
+        jobs += run_round(cluster, dataset, chance, caused)
     predictions.stopping.set()
     predictions.join()
 
@@ -160,7 +162,7 @@ def main() -> None:
         tempfile.TemporaryDirectory() as folder,
         running_cluster(Path(folder), apis=2, workers=2, env=env) as cluster,
     ):
-        passed = soak(cluster, 4 if arguments.quick else 40, arguments.seed)
+        passed = soak(cluster, 20 if arguments.quick else 200, arguments.seed)
     raise SystemExit(0 if passed else 1)
 
 
