@@ -34,7 +34,7 @@ def database_url(request: pytest.FixtureRequest, tmp_path: Path) -> str:
     """An empty database of each kind."""
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path / 'softmargin.db'}"
-    return request.getfixturevalue("postgres").create_database()
+    return request.getfixturevalue("postgres").create_schema()
 
 
 @pytest.fixture

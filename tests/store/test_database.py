@@ -14,7 +14,7 @@ def test_a_refused_connection_is_an_outage():
 
 
 def test_a_frozen_server_is_an_outage(postgres):
-    with closing(Database(postgres.create_database())) as database:
+    with closing(Database(postgres.create_schema())) as database:
         database.ping()
         with postgres.paused(), pytest.raises(DatabaseUnavailableError):
             database.ping()
@@ -22,7 +22,7 @@ def test_a_frozen_server_is_an_outage(postgres):
 
 
 def test_a_restart_between_calls_goes_unnoticed(postgres):
-    with closing(Database(postgres.create_database())) as database:
+    with closing(Database(postgres.create_schema())) as database:
         database.ping()
         postgres.stop()
         postgres.start()

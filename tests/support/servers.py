@@ -47,6 +47,13 @@ class Postgres(Program):
             connection.execute(f"CREATE DATABASE {name}")
         return f"{self._server}/{name}"
 
+    def create_schema(self) -> str:
+        """A URL that acts as an empty database, without the hundreds of files that a real one takes."""
+        name = f"test_{uuid4().hex}"
+        with psycopg.connect(f"{self._server}/postgres") as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{self._server}/postgres?options=-csearch_path%3D{name}"
+
 
 @contextmanager
 def running_postgres(role: str = "softmargin", password: str = "postgres-secret") -> Iterator[Postgres]:

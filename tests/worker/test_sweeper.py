@@ -44,7 +44,7 @@ def test_a_lapsed_job_is_queued_and_announced(database, settings):
 
 
 def test_after_an_outage_workers_get_one_lease_to_renew(postgres, tmp_path):
-    settings = Settings(database_url=postgres.create_database(), data_dir=tmp_path, lease_seconds=1)
+    settings = Settings(database_url=postgres.create_schema(), data_dir=tmp_path, lease_seconds=1)
     with closing(Database(settings.database)) as database:
         migrate(database)
         job = submit(database)
