@@ -6,7 +6,6 @@ python -m benchmarks.reading [--quick]
 import argparse
 import multiprocessing
 import os
-import re
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -18,7 +17,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.markdown import print_table
-from benchmarks.service import Service, running_service
+from benchmarks.service import Service, peak_megabytes, running_service
 from core.limits import Limits
 from core.tables.reading import ReadOptions, read_file
 
@@ -46,15 +45,11 @@ def make_table(rows: int, kind: str) -> pl.DataFrame:
     return pl.DataFrame([*columns, label])
 
 
-def peak_megabytes() -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
-
-
 def read_once(reader: str, path: Path, warm_up: Path) -> Cost:
     READERS[reader](warm_up)
-    before, started = peak_megabytes(), time.process_time()
+    before, started = peak_megabytes(os.getpid()), time.process_time()
     READERS[reader](path)
-    return Cost(time.process_time() - started, peak_megabytes() - before)
+    return Cost(time.process_time() - started, peak_megabytes(os.getpid()) - before)
 
 
 def measure(reader: str, path: Path, warm_up: Path) -> Cost:

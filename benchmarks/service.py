@@ -28,7 +28,14 @@ class Server:
 
     def cpu_seconds(self) -> float:
         """CPU time so far of the server and every process under it. Linux only."""
-        return _cpu_ticks(self.pid, _process_table()) / os.sysconf("SC_CLK_TCK")
+        table = _process_table()
+        # User and system time, each process's own and that of its reaped children.
+        ticks = sum(int(field) for pid in _family(self.pid, table) for field in table[pid][11:15])
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+    def peak_megabytes(self) -> float:
+        """The sum of each living process's peak memory, so an upper bound. Linux only."""
+        return sum(map(peak_megabytes, _family(self.pid, _process_table())))
 
 
 @dataclass
@@ -150,6 +157,12 @@ def _process_table() -> dict[int, list[str]]:
     return table
 
 
-def _cpu_ticks(pid: int, table: dict[int, list[str]]) -> int:
-    own = sum(map(int, table[pid][11:15]))  # user and system time, its own and its reaped children's
-    return own + sum(_cpu_ticks(child, table) for child, stat in table.items() if int(stat[1]) == pid)
+def _family(pid: int, table: dict[int, list[str]]) -> Iterator[int]:
+    yield pid
+    for child, stat in table.items():
+        if int(stat[1]) == pid:
+            yield from _family(child, table)
+
+
+def peak_megabytes(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024

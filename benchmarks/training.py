@@ -7,6 +7,7 @@ and the model's metrics and history.
 import argparse
 import io
 import multiprocessing
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -18,7 +19,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_table
-from benchmarks.service import running_service
+from benchmarks.service import peak_megabytes, running_service
 from core.limits import Limits
 from core.search.parameters import expand
 from core.tables.reading import ReadOptions, read_file
@@ -93,16 +94,12 @@ def scikit_learn(rows: int, columns: int, depth: int) -> float:
 
 def _measure(fit: Callable[[], Callable[[np.ndarray], np.ndarray]], columns: int) -> Result:
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before, began = _peak_megabytes(), time.perf_counter()
+    before, began = peak_megabytes(os.getpid()), time.perf_counter()
     with threadpool_limits(1):
         predict = fit()
-    seconds, megabytes = time.perf_counter() - began, _peak_megabytes() - before
+    seconds, megabytes = time.perf_counter() - began, peak_megabytes(os.getpid()) - before
     features, labels = generate(TEST_ROWS, columns, 1)
     return Result(seconds, 100 * np.mean(predict(features) != labels), megabytes)
-
-
-def _peak_megabytes() -> float:
-    return int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def _alone(function, *arguments):

@@ -23,9 +23,10 @@ _SECONDS = 200  # to plan for, on one core, if there is no time limit
 _BOOSTED: dict[str, list[dict[str, Any]]] = {
     "tree": [
         {"depth": 6, "c": 0.003, "learning_rate": 0.2, "threshold_fraction": 0.3},
-        {"depth": 12, "c": 0.3, "learning_rate": 0.3, "threshold_fraction": 0.05, "smoothing": 3},
         {"depth": 4, "c": 0.1, "learning_rate": 0.2, "threshold_fraction": 0.2, "feature_fraction": 0.3},
+        {"depth": 12, "c": 0.3, "learning_rate": 0.3, "threshold_fraction": 0.05, "smoothing": 3},
         {"depth": 1, "c": 0.01, "learning_rate": 0.5, "threshold_fraction": 0.5},
+        {"depth": 12, "c": 0.05, "learning_rate": 0.03, "threshold_fraction": 0.05, "smoothing": 3},
     ],
     "rbf": [
         {"centers": 16, "c": 0.03, "steps": 3, "ridge": 1e-5, "rounds": 20},
@@ -35,7 +36,7 @@ _BOOSTED: dict[str, list[dict[str, Any]]] = {
 }
 # Metric, sharpness and ridges.
 _SMOOTH = [
-    ("diagonal", 8.0, (0.15, 1.5)),
+    ("diagonal", 8.0, (0.2,)),
     ("whitened", 1.0, (0.1, 1.0)),
     ("full", 6.0, (0.1,)),
     ("plain", 1.0, (0.1, 2.0)),
@@ -58,7 +59,9 @@ def candidates(
             shapes: Any = ({"metric": metric, "sharpness": sharpness, "ridge": ridge} for ridge in ridges)
             recipes += [Recipe(algorithm=LEAST_SQUARES, learner="svm", params=shape) for shape in shapes]
     for settings in _BOOSTED[learner or "tree"][: max(int(0.5 * seconds / boosted), 1 if time_limit else 2)]:
-        recipes += _boosted(learner or "tree", {"rounds": rounds, **settings, **params}, sample)
+        # More rows outvote wrong labels by themselves, and need less mistrust.
+        sized = {"rounds": rounds, **settings, "c": round(settings["c"] * min(1, (2000 / rows) ** 0.5), 5)}
+        recipes += _boosted(learner or "tree", sized | dict(params), sample)
     if learner is None and 25 * boosted < seconds:
         recipes += _boosted("rbf", _BOOSTED["rbf"][0], sample)
     return recipes

@@ -17,7 +17,7 @@ from core.search.stacking import Blend
 _PRICE_OF_A_MICROSECOND = 0.05
 MOST_MICROSECONDS = 50
 _MOST_MEMBERS = 4
-_SMALLEST_SHARE = 0.04
+_LEAST_SWAY = 0.05
 
 Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or from all
 
@@ -73,13 +73,13 @@ def best_blend(search: Search, without: int | None) -> Blend:
     """Candidates pay for their time to score, so of two that are equally good the cheaper one stays."""
     costs = np.array([trial.cost for trial in search.trials])
     stack = search.stack([trial.votes for trial in search.trials], without)
-    shares = stack.fit(prices=_PRICE_OF_A_MICROSECOND * costs).shares
-    order = np.argsort(-shares, kind="stable").tolist()
+    sway = stack.sway(_PRICE_OF_A_MICROSECOND * costs)
+    order = np.argsort(-sway, kind="stable").tolist()
     kept, spent = [order[0]], costs[order[0]]
     for candidate in order[1:]:
         if (
             len(kept) < _MOST_MEMBERS
-            and shares[candidate] >= _SMALLEST_SHARE
+            and sway[candidate] > _LEAST_SWAY * sway.sum()
             and spent + costs[candidate] <= MOST_MICROSECONDS
         ):
             kept.append(candidate)

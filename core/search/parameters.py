@@ -26,6 +26,7 @@ def _whole(**bounds: Any) -> Any:
     return Annotated[int, Field(**bounds)]
 
 
+C_LADDER = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
 _BY_SIZE = None  # see `tree_defaults`
 _SHARE = _number(gt=0, le=1)
 _OUTPUT = Literal["confidence", "sign"]
@@ -36,7 +37,7 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
     "adaboost": _STEPS | {"phi": Parameter(_number(gt=0, lt=1), 0.5)},
     "adaboost_reg": _STEPS
     | {
-        "c": Parameter(_number(ge=0, le=100), [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]),
+        "c": Parameter(_number(ge=0, le=100), C_LADDER),
         "p": Parameter(_number(ge=1, le=4), 2.0),
     },
     "lp_reg": _ROUNDS | {"nu": Parameter(_SHARE, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])},

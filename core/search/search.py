@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from core.reports.metrics import log_losses
 from core.search.parameters import LEAST_SQUARES, REWEIGHTED_BY
 from core.search.stacking import Stack
 from core.search.tasks import Outcome, Task, Workshop
+
+RunWave = Callable[[list[Task]], list[Outcome]]
 
 _MOST_CELLS = 100_000  # rows × classes for a link; more would hardly move so few parameters
 
@@ -27,23 +30,33 @@ class Trial:
 
 
 class Search:
-    def __init__(
-        self,
-        workshop: Workshop,
-        folds: int,
-        recipes: Sequence[Recipe],
-        run_wave: Callable[[list[Task]], list[Outcome]],
-    ) -> None:
-        self.sample, self.folds = workshop.sample, workshop.folds(folds)
+    def __init__(self, workshop: Workshop, folds: int) -> None:
+        self.sample, self.folds, self._folds_asked = workshop.sample, workshop.folds(folds), folds
         self.held_out = [np.flatnonzero(self.folds == fold) for fold in range(self.folds.max() + 1)]
+        self.trials: list[Trial] = []
+
+    def try_out(self, recipes: Sequence[Recipe], run_wave: RunWave) -> Self:
         groups, count = _sharing_a_run(recipes), len(self.held_out)
-        tasks = [Task(recipes=group, fold=(fold, folds)) for group in groups for fold in range(count)]
-        outcomes = run_wave(tasks)
-        self.trials = [
+        outcomes = run_wave(
+            [Task(recipes=group, fold=(fold, self._folds_asked)) for group in groups for fold in range(count)]
+        )
+        self.trials += [
             self._judge(recipe, variant, outcomes[number * count : (number + 1) * count])
             for number, group in enumerate(groups)
             for variant, recipe in enumerate(group)
         ]
+        return self
+
+    def climb(self, ladder: Sequence[Recipe], first_wave: RunWave, later_waves: RunWave) -> Self:
+        """Tries the middle two of ordered recipes, and goes on outwards for as long as that pays."""
+        middle = len(ladder) // 2
+        lower, upper = self.try_out(ladder[middle : middle + 2], first_wave).trials
+        best = min(lower, upper, key=lambda trial: trial.log_loss)
+        for recipe in ladder[middle - 1 :: -1] if best is lower else ladder[middle + 2 :]:
+            if best.was_cut_short or self.try_out([recipe], later_waves).trials[-1].log_loss >= best.log_loss:
+                break
+            best = self.trials[-1]
+        return self
 
     def stack(self, candidates: Sequence[Floats32], without: int | None = None) -> Stack:
         """These votes on all folds, or all but one. A large class is thinned, and weighs more for it."""

@@ -54,9 +54,16 @@ class Stack:
         self._labels, self._weights = labels, weights / weights.mean()
         self._own = labels.astype(np.int64) * rows + np.arange(rows)
 
-    def fit(self, prices: Floats | float = 0.0) -> Blend:
-        """With the same noise in every class. A candidate must save its price for each unit of its θ."""
-        return self._blend(self._minimise(self._start(), prices)[0])
+    def fit(self) -> Blend:
+        """With the same noise in every class."""
+        return self._blend(self._minimise(self._start(), 0.0)[0])
+
+    def sway(self, prices: Floats) -> Floats:
+        """How far each candidate moves the logits, if it must save its price for each unit of that.
+
+        Shares cannot tell this: some candidates' votes are far closer to zero than others'.
+        """
+        return self._parts(self._minimise(self._start(), prices)[0])[0]
 
     def fit_noise_by_class(self) -> Blend:
         """Classes get their own noise only on strong evidence: chance differences disorder the suspects."""

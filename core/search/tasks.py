@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from core.arrays import Ints
 from core.learners.base import Sample
 from core.learners.trees.learner import BinnedSample
+from core.model.member import vote_columns
 from core.model.summary import Recipe
 from core.search.fitting import Fitter
 from core.search.folds import assign_folds
@@ -26,9 +27,10 @@ class Task(BaseModel):
     fold: tuple[int, int] | None = None  # to hold out, and of how many; None for a fit on all rows
     seconds: float | None = None
 
-    @property
-    def rounds(self) -> int:
-        return int(self.recipes[0].params.get("rounds") or 1)
+    def steps(self, classes: int) -> int:
+        """How many hypotheses it boosts, or else how many least-squares fits it solves."""
+        rounds = self.recipes[0].params.get("rounds")
+        return int(rounds) * vote_columns(classes) if rounds else len(self.recipes)
 
 
 class Workshop:

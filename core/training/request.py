@@ -55,7 +55,7 @@ def check_request(request: TrainRequest, limits: Limits) -> None:
         )
     if request.folds == 0 and searched:
         raise InvalidInputError(
-            f"folds: 0 leaves nothing to choose {searched[0]!r} by. Give it one value in params, or allow folds."
+            f"folds: 0 leaves nothing to choose {searched[0]!r} by. Give it one value, or allow folds."
         )
 
 

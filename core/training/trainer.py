@@ -1,7 +1,6 @@
 """Trains one model: prepare the table, search, fit the chosen recipes on all rows, describe the result."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 
 from core.features.preparation import TrainingSet, prepare
@@ -13,16 +12,14 @@ from core.search import auto
 from core.search.choice import Choice, best_blend, best_trial, choose, reweigh
 from core.search.fitting import Fitted
 from core.search.folds import default_folds
-from core.search.parameters import expand
-from core.search.search import Search
-from core.search.tasks import Outcome, Task, Workshop
+from core.search.parameters import C_LADDER, expand
+from core.search.search import RunWave, Search
+from core.search.tasks import Task, Workshop
 from core.tables.table import Table
 from core.threads import Threads
 from core.training.description import Trained, Training, describe
 from core.training.request import TrainRequest, check_request
-from core.training.schedule import FITTING, REWEIGHING, SEARCHING, Schedule, Spread, Stage, Watch
-
-RunWave = Callable[[Stage, list[Task]], list[Outcome]]
+from core.training.schedule import FITTING, REFINING, SEARCHING, Schedule, Spread, Watch
 
 
 class Trainer:
@@ -38,12 +35,12 @@ class Trainer:
     def train(self, watch: Watch = lambda progress, stage: None, spread: Spread | None = None) -> Trained:
         """`watch` hears the progress, and may raise to cancel. `spread` has `run_task` run a large wave."""
         request, sample = self._request, self._sample
-        run_wave = partial(self._schedule.run_wave, watch=watch, spread=spread)
-        if request.algorithm == "auto":
-            recipes, choice = self._blend(run_wave)
-        else:
-            recipes, choice = self._choose_one(run_wave)
-        outcomes = run_wave(FITTING, [Task(recipes=[recipe]) for recipe in recipes])
+        searching, refining, fitting = (
+            partial(self._schedule.run_wave, watch, spread, stage) for stage in (SEARCHING, REFINING, FITTING)
+        )
+        select = self._blend if request.algorithm == "auto" else self._choose_one
+        recipes, choice = select(searching, refining)
+        outcomes = fitting([Task(recipes=[recipe]) for recipe in recipes])
         fits = [Fitted.from_arrays(outcome, sample.levels, sample.classes) for outcome in outcomes]
         watch(FITTING.ends_at, "measuring")
         training = Training(request, self._data, sample, recipes, fits, choice)
@@ -53,29 +50,36 @@ class Trainer:
         """One task of a wave that this trainer, or its twin on another worker, has spread."""
         return dump_arrays(self._schedule.run_task(Task.model_validate_json(task), watch))
 
-    def _choose_one(self, run_wave: RunWave) -> tuple[list[Recipe], Choice | None]:
+    def _choose_one(self, searching: RunWave, refining: RunWave) -> tuple[list[Recipe], Choice | None]:
         request = self._request
         recipes = expand(request.algorithm, request.learner or "tree", request.params, self._sample.copies)
         if request.folds == 0:
             return recipes, None
-        choice = choose(self._search(recipes, run_wave), best_trial)
+        search = self._new_search()
+        if (
+            request.algorithm == "adaboost_reg"
+            and "c" not in request.params
+            and len(recipes) == len(C_LADDER)
+        ):
+            search.climb(recipes, searching, refining)
+        else:
+            search.try_out(recipes, searching)
+        choice = choose(search, best_trial)
         return [trial.recipe for trial in choice.chosen], choice
 
-    def _blend(self, run_wave: RunWave) -> tuple[list[Recipe], Choice | None]:
+    def _blend(self, searching: RunWave, refining: RunWave) -> tuple[list[Recipe], Choice | None]:
         request, sample = self._request, self._sample
         recipes = auto.candidates(sample, request.learner, request.params, request.time_limit)
-        choice = choose(self._search(recipes, run_wave), best_blend)
+        choice = choose(self._new_search().try_out(recipes, searching), best_blend)
         chosen = [trial.recipe for trial in choice.chosen]
         if request.params or request.time_limit or len(sample.labels) > auto.ROWS_WORTH_POLISHING:
             return chosen, choice
         if request.folds is None:
-            finer = Search(self._workshop, auto.FINER_FOLDS, chosen, partial(run_wave, REWEIGHING))
-            choice = reweigh(choice, finer)
+            choice = reweigh(choice, Search(self._workshop, auto.FINER_FOLDS).try_out(chosen, refining))
         return auto.in_shorter_steps(choice.chosen), choice
 
-    def _search(self, recipes: list[Recipe], run_wave: RunWave) -> Search:
-        folds = self._request.folds or default_folds(len(self._sample.labels))
-        return Search(self._workshop, folds, recipes, partial(run_wave, SEARCHING))
+    def _new_search(self) -> Search:
+        return Search(self._workshop, self._request.folds or default_folds(len(self._sample.labels)))
 
 
 def _sample_of(data: TrainingSet) -> Sample:

@@ -53,7 +53,7 @@ class Trees:
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
         splits = take_array(arrays, "splits", np.int32, None, 4)
         starts = take_array(arrays, "starts", np.int32, None)
-        sizes: Ints = np.diff(starts.astype(np.int64))
+        sizes = starts[1:].astype(np.int64) - starts[:-1]
         require(
             len(sizes) and starts[0] == 0 and starts[-1] == len(splits), "the trees do not cover the splits"
         )

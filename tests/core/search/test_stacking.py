@@ -28,4 +28,5 @@ def test_the_blend_and_the_noise_are_recovered(flip_zero, flip_one):
 def test_of_two_equal_candidates_the_cheaper_stays():
     votes, labels, _ = draw(0.1, 0.1, rows=2000)
     twins = Stack(votes[[0, 0]], labels, np.ones(len(labels)))
-    assert twins.fit(prices=np.array([2.0, 0.1])).shares[1] > 0.99
+    dear, cheap = twins.sway(prices=np.array([2.0, 0.1]))
+    assert dear < 0.01 * cheap

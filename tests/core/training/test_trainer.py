@@ -87,6 +87,12 @@ def test_threads_do_not_change_the_model(rows, fields):
     np.testing.assert_array_equal(one.report.margins, three.report.margins)
 
 
+@pytest.mark.parametrize(("noise", "lowest", "highest"), [(0, 0, 0.01), (0.25, 0.1, 1)])
+def test_an_omitted_c_rises_with_the_noise(noise, lowest, highest):
+    model = train(noisy_rings(600, noise=noise)[0], **ONE_BOOSTER).model
+    assert lowest <= model.summary["params"]["c"] <= highest
+
+
 def test_a_time_limit_gives_the_model_so_far():
     columns, _ = noisy_rings(3000)
     trained = train(columns, algorithm="adaboost_reg", params={"rounds": 10_000}, time_limit=0.3)
