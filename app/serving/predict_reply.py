@@ -32,8 +32,12 @@ def json_reply(served: Served, matrix: Matrix, warnings: list[str], with_scores:
     return Reply(_encode_json(answer))
 
 
+def encode_rows(served: Served, request: PredictRequest, rows: list[Any]) -> tuple[Matrix, list[str]]:
+    return served.model.encoder.encode_rows(rows, request.columns, request.decimal, request.day_first)
+
+
 def reply_to_rows(served: Served, request: PredictRequest, rows: list[Any]) -> Reply:
-    matrix, warnings = served.model.encoder.encode_rows(rows, request.columns)
+    matrix, warnings = encode_rows(served, request, rows)
     return json_reply(served, matrix, warnings, request.scores)
 
 

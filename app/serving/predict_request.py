@@ -1,7 +1,7 @@
 """A request for predictions, from its bytes to its rows."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec.json import Decoder
@@ -22,9 +22,11 @@ class PredictRequest(msgspec.Struct, forbid_unknown_fields=True, gc=False):
     rows: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)  # decoded once the model is known
     columns: list[str] | None = None
     scores: Annotated[bool, msgspec.Meta(description="Adds the ensemble's votes.")] = False
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
 
 
-ARRAYS = re.compile(rb"\s*\[\s*\[")
+_ARRAYS = re.compile(rb"\s*\[\s*\[")
 ROWS_START = re.compile(rb'\{\s*"model":\s*"([\w.@-]+)",\s*"rows":')
 ROWS_END = re.compile(rb"[\]}]\s*\]\s*\}\s*\Z")
 BATCH_BYTES = 2**13
@@ -54,7 +56,7 @@ def decode_rows(request: PredictRequest, served: Served, limits: Limits) -> list
     width = len(request.columns or names)
     if len(request.rows) > SMALL_BYTES:  # count them before they cost memory
         limits.check_shape(len(decode_json(request.rows, _UNDECODED_ROWS, limits, subject)), width)
-    as_arrays = ARRAYS.match(request.rows) is not None
+    as_arrays = _ARRAYS.match(request.rows) is not None
     if as_arrays and request.model != served.reference:
         check_order_is_known(request, served)
     rows = served.decode_exact_rows(request.rows, as_arrays) if request.columns in (None, names) else None
@@ -84,6 +86,7 @@ def read_request(contents: Contents) -> tuple[PredictRequest, ReadOptions]:
     except msgspec.ValidationError as error:
         raise InvalidInputError(f"The request cannot be used: {error}.") from None
     request.rows, request.columns = contents.rows or msgspec.Raw(), contents.columns
+    request.decimal, request.day_first = options.decimal, options.day_first
     return request, options
 
 

@@ -2,9 +2,9 @@
 
 from app.helpers import Context
 from app.intake.contents import unpack
-from app.intake.upload import Upload, beginning
-from app.serving.predict_reply import csv_reply, json_reply, reply_to_rows
-from app.serving.predict_request import ARRAYS, check_order_is_known, decode_rows, read_request
+from app.intake.upload import Upload
+from app.serving.predict_reply import csv_reply, encode_rows, json_reply, reply_to_rows
+from app.serving.predict_request import check_order_is_known, decode_rows, read_request
 from app.serving.served import Served
 from app.web.replies import Reply
 
@@ -22,10 +22,13 @@ def predict_upload(context: Context, served: Served, upload: Upload, as_csv: boo
         rows = decode_rows(request, served, limits)
         return reply_to_rows(served, request, rows), len(rows)
 
-    if ARRAYS.match(request.rows or beginning(contents.file or b"")):
-        check_order_is_known(request, served)
     table = contents.table(options, limits, expected=encoder.names)
-    matrix, warnings = encoder.encode(table)
+    if table.by_position:
+        check_order_is_known(request, served)
+    if request.rows:  # the table only gives their ids, since a file may lack keys and `rows` may not
+        matrix, warnings = encode_rows(served, request, decode_rows(request, served, limits))
+    else:
+        matrix, warnings = encoder.encode(table)
     if as_csv:
         return csv_reply(served, table, matrix, warnings, request.scores), len(matrix)
     return json_reply(served, matrix, warnings, request.scores), len(matrix)

@@ -18,7 +18,7 @@ from core.features.feature import Category, Date, Feature, Number
 from core.features.packing import RowPacker
 from core.features.quantities import encode_quantity, settle_strays
 from core.tables.names import require_names
-from core.tables.notation import parse_cells, shown_notation
+from core.tables.notation import Notation, Quantity, parse_cells, shown_notation
 from core.tables.row_lists import check_arrays, check_objects
 
 if TYPE_CHECKING:
@@ -82,7 +82,11 @@ class Encoder:
         return self._assemble(columns, table.rows if rows is None else len(rows)), warnings
 
     def encode_rows(
-        self, rows: Sequence[Any], columns: Sequence[str] | None = None
+        self,
+        rows: Sequence[Any],
+        columns: Sequence[str] | None = None,
+        decimal: str | None = None,
+        day_first: bool | None = None,
     ) -> tuple[Matrix, list[str]]:
         """Encodes decoded JSON objects, or arrays in the order of `columns` or else of the features."""
         if not rows:
@@ -94,7 +98,7 @@ class Encoder:
         encoded = [
             column
             for feature, cells in zip(self.features, zip(*aligned, strict=True), strict=True)
-            for column in self._encode_cells(feature, cells, warnings)
+            for column in self._encode_cells(feature, cells, decimal, day_first, warnings)
         ]
         return np.array(encoded, np.float32).T.copy(), warnings
 
@@ -124,19 +128,27 @@ class Encoder:
                 pick = _picker(require_names(self.names, list(keys), f"{_PURPOSE} in row {number}"))
             yield pick(row)
 
-    def _encode_cells(self, feature: Feature, cells: Sequence[Any], warnings: list[str]) -> Sequence[Any]:
+    def _encode_cells(
+        self,
+        feature: Feature,
+        cells: Sequence[Any],
+        decimal: str | None,
+        day_first: bool | None,
+        warnings: list[str],
+    ) -> Sequence[Any]:
+        def settled(notation: Notation, quantity: Quantity) -> Notation:
+            return notation.updated(shown_notation(cells, quantity, decimal, day_first))
+
         if isinstance(feature, Category):
             codebook = self._codebooks[feature.name]
             try:
                 return [list(map(codebook.known.__getitem__, cells))]
             except (KeyError, TypeError):
-                notation = feature.notation and feature.notation.updated(shown_notation(cells, "number"))
+                notation = feature.notation and settled(feature.notation, "number")
                 return [codebook.encode(cells, notation, warnings)]
         if isinstance(feature, Number) and (plain := _plain_numbers(cells, feature.offset)):
             return [plain]
-        parsed = parse_cells(
-            cells, feature.type, feature.notation.updated(shown_notation(cells, feature.type))
-        )
+        parsed = parse_cells(cells, feature.type, settled(feature.notation, feature.type))
         return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
 
     def _encode_column(
@@ -146,11 +158,8 @@ class Encoder:
         if isinstance(feature, Category):
             values, positions = table.distinct(name, rows)
             notation = feature.notation and feature.notation.updated(shown)
-            return [
-                np.array(self._codebooks[feature.name].encode(values, notation, warnings), np.float32)[
-                    positions
-                ]
-            ]
+            codes = self._codebooks[feature.name].encode(values, notation, warnings)
+            return [np.array(codes, np.float32)[positions]]
         parsed = table.parse(name, feature.type, feature.notation.updated(shown), rows)
         cells: Any = table.cells(name, rows) if len(parsed.strays) else []
         return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)

@@ -12,6 +12,7 @@ class Grid:
     typed: bool  # whether the format tells 7 from "7"
     separator: str | None = None
     mixed: dict[str, str] = field(default_factory=dict)
+    by_position: bool = False
 
 
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:

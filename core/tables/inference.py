@@ -56,7 +56,7 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
         column, doubts = _quantity_column(name, cells, hunch, notation)
         columns.append(column)
         warnings += doubts
-    return Table(grid.frame, columns, warnings, grid.typed, grid.mixed)
+    return Table(grid.frame, columns, warnings, grid.typed, grid.mixed, grid.by_position)
 
 
 def _find_hunch(cells: pl.Series) -> _Hunch | None:

@@ -92,9 +92,10 @@ def gather_rows(
     batches = iter(batches)
     first = next(batches, None)
     warnings: list[str] = []
+    as_arrays = first is not None and isinstance(first[0], list | tuple)
     if first is None:
         values: dict[str, list[Any]] = {name: [] for name in columns or expected or ()}
-    elif isinstance(first[0], list | tuple):
+    elif as_arrays:
         keys = columns or expected or list(map(numbered_name, range(len(first[0]))))
         limits.check_shape(count, len(keys))
         values = _gather_arrays(chain([first], batches), keys)
@@ -110,7 +111,8 @@ def gather_rows(
         if len({_KINDS[kind] for kind in types}) > 1 or types & {list, dict}:
             mixed[name] = _describe_kinds(cells)
         series[name] = series_of(cells)
-    return Grid(strip_cells(pl.DataFrame(series)), warnings + renamed, typed=True, mixed=mixed)
+    frame = strip_cells(pl.DataFrame(series))
+    return Grid(frame, warnings + renamed, typed=True, mixed=mixed, by_position=as_arrays and not columns)
 
 
 def _gather_arrays(batches: Iterable[Sequence[Any]], names: Sequence[str]) -> dict[str, list[Any]]:

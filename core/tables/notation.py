@@ -38,11 +38,15 @@ class Parsed(NamedTuple):
     strays: Ints  # the rows that hold something else than a number, or a date
 
 
-def shown_notation(values: Sequence[Any], quantity: Quantity) -> Notation:
+def shown_notation(
+    values: Sequence[Any], quantity: Quantity, decimal: str | None, day_first: bool | None
+) -> Notation:
+    """What these cells show of their notation, or else what `decimal` and `day_first` say."""
     texts = [clean_text(value) for value in values if isinstance(value, str)]
     if quantity == "date":
-        return Notation(day_first=shows_day_first(texts))
-    return Notation(thousands=thousands_mark(decimal_mark(texts), texts))
+        shown = shows_day_first(texts)
+        return Notation(day_first=day_first if shown is None else shown)
+    return Notation(thousands=thousands_mark(decimal_mark(texts) or decimal, texts))
 
 
 def parse_cell(value: Any, quantity: Quantity, notation: Notation) -> float | None:

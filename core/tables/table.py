@@ -39,6 +39,7 @@ class Table:
     warnings: list[str]
     typed: bool  # whether the format tells 7 from "7", as JSON and Parquet do
     mixed: dict[str, str]  # for a JSON column of several types, two cells that show it
+    by_position: bool = False  # JSON arrays that came without the names of their columns
 
     @property
     def rows(self) -> int:
@@ -89,10 +90,6 @@ class Table:
         if column.type != "number" or self.cells(name).str.contains(r"^0[0-9]|^-?[0-9]{16,}$").any():
             return texts
         return [text and _json_number(text, column.notation) for text in texts]
-
-    def records(self, row_numbers: RowNumbers, names: Sequence[str] | None = None) -> list[dict[str, Any]]:
-        columns = {name: self.values(name, row_numbers) for name in (self.names if names is None else names)}
-        return [{name: cells[row] for name, cells in columns.items()} for row in range(len(row_numbers))]
 
 
 def _json_number(text: str, notation: Notation) -> int | float | str:

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import numpy as np
@@ -7,6 +8,7 @@ from tests.app.customers import CUSTOMERS, FEATURES, FLIPPED, as_csv, predicted,
 from tests.support.training import answer
 
 ROW = {"tenure": 3, "charges": 50.0, "plan": "basic"}
+ARRAY = json.dumps(list(ROW.values())).encode()
 
 
 def arrays(rows: list[dict], columns: list[str]) -> list[list]:
@@ -125,6 +127,32 @@ def test_a_refusal_names_the_cause(client, churn, fields, status, causes, paddin
     request["model"] = request["model"].format(name=churn.partition("@")[0])
     detail = refusal(client.post("/predict", content=json.dumps(request) + " " * padding), status)
     assert all(cause in detail for cause in causes), detail
+
+
+@pytest.mark.parametrize(
+    "file",
+    [b"[%b]" % ARRAY, ARRAY + b"\n" + ARRAY, b'{"data": [%b]}' % ARRAY, gzip.compress(b"[%b]" % ARRAY)],
+    ids=["JSON", "JSON Lines", "data", "gzip"],
+)
+def test_a_file_of_arrays_needs_a_numbered_version(client, churn, file):
+    name = churn.partition("@")[0]
+    assert "numbered version" in refusal(client.post(f"/predict?model={name}", content=file), 422)
+    assert answer(client.post(f"/predict?model={churn}", content=file))["labels"][0] == "Yes"
+
+
+def test_an_absent_column_is_refused_in_csv_as_in_json(client, churn):
+    request = {"model": churn, "rows": [ROW, {"tenure": 3, "charges": 1}]}
+    assert "'plan'" in refusal(client.post("/predict", json=request, headers={"Accept": "text/csv"}), 422)
+
+
+@pytest.mark.parametrize("padding", [0, 2**20])
+def test_the_decimal_mark_holds_for_json_rows(client, churn, padding):
+    expected = predicted(client, churn, [ROW | {"tenure": 3.125}])
+    request = {"model": churn, "rows": [ROW | {"tenure": "3,125"}]}
+    assert predicted(client, **request) != expected
+    for fields, query in (({"decimal": ","}, {}), ({}, {"decimal": ","})):
+        body = json.dumps(request | fields) + " " * padding
+        assert answer(client.post("/predict", content=body, params=query)) == expected
 
 
 def test_a_file_needs_a_model_and_a_model_needs_rows(client, churn):

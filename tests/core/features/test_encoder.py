@@ -172,6 +172,9 @@ def test_an_open_date_order_is_refused_until_an_option_settles_it():
     assert_array_equal(
         encode_file(training.encoder, "x\n01/02/2024\n", day_first=True)[0], training.matrix[[0]]
     )
+    assert_array_equal(
+        training.encoder.encode_rows([["01/02/2024"]], day_first=True)[0], training.matrix[[0]]
+    )
 
 
 @settings(deadline=None, derandomize=True)

@@ -172,7 +172,7 @@ def test_parquet_types_become_plain_ones():
         }
     )
     values = ["2024-01-31", "2024-01-31 00:00:00.000000", 60, 120, 1.5, "a", '["a","b"]', "ff", None]
-    assert list(read(as_parquet(frame)).records([0])[0].values()) == values
+    assert [cell for [cell] in contents(read(as_parquet(frame))).values()] == values
 
 
 def zipped(name: str, content: bytes) -> bytes:
