@@ -1,6 +1,7 @@
 """The three forms that a request with a table can take: a JSON object, a raw file, or a multipart form."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,11 +22,12 @@ from core.tables.table import Table
 JSON_TYPE = b"application/json"
 FILE_TYPES = (b"text/csv", b"text/tab-separated-values", b"application/x-ndjson", b"application/jsonl")
 FORM_TYPE = b"multipart/form-data"
+CURL_TYPE = b"application/x-www-form-urlencoded"
 OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 ARRAY_OR_GZIP = re.compile(rb"(\xef\xbb\xbf)?\s*\[|\x1f\x8b")
-SECOND_OBJECT = re.compile(
-    rb"\}[ \t\r]*\n\s*\{"
-)  # JSON Lines; within one JSON value a comma would stand here
+SECOND_OBJECT = re.compile(rb"\}[ \t\r]*\n\s*\{")  # JSON Lines: one JSON value would have a comma here
+LONE_LINE = re.compile(rb"[^\[{\x00-\x08\n\r][^\x00-\x08\n\r]*")
+PANDAS_MEMBERS = {"data", "columns", "index", "schema"}
 NO_TABLE = "The request has no table. Send JSON `rows`, or a file as the body or as the form field `file`."
 
 _FIELDS = Decoder(dict[str, Raw])
@@ -82,15 +84,28 @@ def unpack_file(upload: Upload, limits: Limits) -> Contents:
     if is_form(upload):
         form, file = read_form(upload, limits)
         return Contents(fields | form, file)
+    if upload.content_type == CURL_TYPE and _is_lone_line(beginning(upload.body)):
+        raise InvalidInputError(
+            "The body is one line of text, which is no table. `curl -d @FILE` strips a file's line ends, "
+            "so write `--data-binary @FILE`. Fields go in the query, in JSON or in a multipart form."
+        )
     return Contents(fields, upload.body or None)
+
+
+def _is_lone_line(head: bytes) -> bool:
+    """Text without a line end, other than JSON."""
+    return LONE_LINE.fullmatch(head.removeprefix(BOM_UTF8).lstrip(b" ")) is not None
 
 
 def _unpack_json(upload: Upload, limits: Limits) -> Contents:
     body, fields = upload.read(), query_fields(upload, limits)
     members = decode_json(body, _FIELDS, limits)
-    if not members.keys() & {"rows", "dataset"} and (fields or "data" in members):
+    is_from_pandas = "data" in members and members.keys() <= PANDAS_MEMBERS
+    if is_from_pandas or (fields and not members.keys() & {"rows", "dataset"}):
         return Contents(fields, body)  # a file after all: one line of JSON Lines, or a table from pandas
 
+    if "data" in members:
+        raise InvalidInputError("There is no field 'data'. Beside other fields, a table goes in 'rows'.")
     rows = members.pop("rows", None)
     if rows is not None and not ARRAY_OR_GZIP.match(rows):
         raise InvalidInputError("The field 'rows' must be a list of objects, or of arrays.")

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from app.helpers import Context
 from app.intake.contents import unpack
@@ -27,6 +27,8 @@ class View(BaseModel):
 
 
 class StoredRows(View):
+    model_config = ConfigDict(extra="forbid")  # or a mistyped `round` would describe the last one
+
     on: Literal["training", "validation"] = Field(
         "training", description="`validation` scores each row by models that did not see it."
     )

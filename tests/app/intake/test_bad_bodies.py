@@ -7,6 +7,7 @@ from tests.app.customers import FULL_KEY, refusal
 from tests.support.programs import wait_for
 
 JSON = {"Content-Type": "application/json"}
+CURL = {"Content-Type": "application/x-www-form-urlencoded"}
 FORM = {"Content-Type": "multipart/form-data; boundary=x"}
 FILE_PART = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\na,b\n1,2\r\n'
 TABLE_ROUTES = ["/datasets", "/train", "/predict", "/models/{model}/margins"]
@@ -23,6 +24,9 @@ TABLE_ROUTES = ["/datasets", "/train", "/predict", "/models/{model}/margins"]
         (b'{"model": "\xff", "rows": []}', JSON, 400, "not valid JSON"),
         (b"7", JSON, 422, "object"),
         (b'{"rows": ' + b"[" * 100_000, JSON, 422, "nested"),
+        (b"a,b1,23,4", CURL, 422, "--data-binary"),
+        (b'{"rows": [', CURL, 400, "not valid JSON"),
+        (b'{"data": [], "target": "b"}', JSON, 422, "data"),
         (b"nonsense", FORM, 400, "multipart"),
         (FILE_PART, FORM, 400, "cut short"),
         (FILE_PART, {"Content-Type": "multipart/form-data"}, 400, "boundary"),

@@ -8,6 +8,7 @@ from tests.app.customers import CUSTOMERS, FEATURES, FLIPPED, as_csv, predicted,
 from tests.support.training import answer
 
 ROW = {"tenure": 3, "charges": 50.0, "plan": "basic"}
+CURL = {"Content-Type": "application/x-www-form-urlencoded"}  # what `curl -d` calls any body
 ARRAY = json.dumps(list(ROW.values())).encode()
 
 
@@ -39,6 +40,8 @@ def test_every_form_and_size_gives_the_same_answer(client, churn, count):
         {"json": {"model": churn, "rows": arrays(rows, FEATURES)}},
         {"json": {"model": churn, "rows": arrays(rows, shuffled), "columns": shuffled}},
         {"json": {"rows": rows}, "params": {"model": churn}},
+        {"content": json.dumps(rows), "params": {"model": churn}, "headers": CURL},
+        {"content": json.dumps({"model": churn, "rows": rows}), "headers": CURL},
         {"json": rows, "params": {"model": churn}},
         {"content": "\n".join(map(json.dumps, rows)), "params": {"model": churn}},
         {"content": as_csv(rows), "params": {"model": churn}},

@@ -48,6 +48,7 @@ def test_margins_can_be_drawn(client, churn):
         ("round=999", "no round 999"),
         ("round=0", "'round'"),
         ("on=validation&round=1", "`round`"),
+        ("rounds=2", "'rounds'"),
         ("on=test", "'on'"),
     ],
 )
@@ -79,6 +80,7 @@ def test_suspects_rank_the_whole_table_in_json_and_csv(client, churn):
 def test_what_outlives_the_dataset(client):
     job = trained(client)
     model = job["model"]
+    assert "id" in answer(client.get(f"/models/{model}/suspects"))["suspects"][0]
     assert client.delete(f"/datasets/{job['dataset']}").status_code == 204
     assert len(predicted(client, model)["labels"]) == answer(client.get(f"/models/{model}/margins"))["rows"]
     assert "id" not in answer(client.get(f"/models/{model}/suspects"))["suspects"][0]
