@@ -7,7 +7,7 @@ import msgspec
 
 from app.helpers import Context
 from app.serving.served import Served
-from app.tasks.training_rows import read_training_report, read_training_table
+from app.tasks.training_rows import read_training_column, read_training_report, read_training_table
 from app.web.replies import CSV, Reply, named_apart
 from core.errors import ConflictError
 from core.reports.suspects import rank_suspects
@@ -30,9 +30,7 @@ def ranked(context: Context, served: Served, *, limit: int, offset: int, values:
         columns |= {
             "values": [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
         }
-    suspect = msgspec.defstruct(
-        "Suspect", list(columns)
-    )  # a million of these are made far quicker than dicts
+    suspect = msgspec.defstruct("Suspect", list(columns))  # far quicker to make than a dict
     answer = {
         "model": served.reference,
         "estimated_noise": model.summary["estimated_noise"],
@@ -49,7 +47,7 @@ def _cells(context: Context, served: Served, rows: list[int], *, every_column: b
         return {name: table.values(name, rows) for name in table.names}
     if id_column := served.model.id_column:
         with suppress(ConflictError):  # the ranking outlives the table, and its ids do not
-            table = read_training_table(context.database, served, [id_column])
+            table = read_training_column(context.database, served, id_column)
             return {id_column: table.values(id_column, rows)}
     return {}
 
