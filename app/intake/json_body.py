@@ -9,6 +9,7 @@ from msgspec.json import Decoder
 
 from core.errors import InvalidInputError, MalformedInputError, TooLargeError
 from core.limits import Limits
+from core.tables.nesting import check_depth, too_deep
 
 Decoded = TypeVar("Decoded")
 
@@ -28,7 +29,7 @@ def decode_json(
             return decode_json(text[len(BOM_UTF8) :], decoder, limits, subject)
         raise MalformedInputError(f"{subject} is not valid JSON: {error}.{_advice(text)}") from None
     except RecursionError:
-        raise _too_deep(subject, limits) from None
+        raise too_deep(limits, subject) from None
 
 
 def decode_field(name: str, data: bytes | msgspec.Raw, limits: Limits) -> Any:
@@ -38,20 +39,6 @@ def decode_field(name: str, data: bytes | msgspec.Raw, limits: Limits) -> Any:
     value = decode_json(data, _ANYTHING, limits, subject)
     check_depth(value, limits, subject)
     return value
-
-
-def check_depth(value: Any, limits: Limits, subject: str) -> None:
-    level = [value]
-    for _ in range(limits.json_depth):
-        nested = [item for item in level if isinstance(item, list | dict)]
-        if not nested:
-            return
-        level = [inner for item in nested for inner in (item.values() if isinstance(item, dict) else item)]
-    raise _too_deep(subject, limits)
-
-
-def _too_deep(subject: str, limits: Limits) -> InvalidInputError:
-    return InvalidInputError(f"{subject} is nested past the limit of {limits.json_depth} levels of JSON.")
 
 
 def _advice(text: bytes) -> str:

@@ -8,12 +8,13 @@ from msgspec.json import Decoder
 
 from app.intake.contents import NO_TABLE, Contents, is_json_request, unpack
 from app.intake.fields import refuse_unknown, validate
-from app.intake.json_body import check_depth, decode_json
+from app.intake.json_body import decode_json
 from app.intake.upload import SMALL_BYTES, Upload
 from app.serving.references import is_numbered
 from app.serving.served import Served
 from core.errors import InvalidInputError
 from core.limits import Limits
+from core.tables.nesting import check_depth
 from core.tables.options import ReadOptions
 
 

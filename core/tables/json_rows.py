@@ -1,7 +1,8 @@
-"""JSON rows, decoded or in a file: an array, JSON Lines, or an object with `rows` and `columns`."""
+"""JSON rows, decoded or in a file: an array, JSON Lines, an object with `rows`, or one of columns."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -13,6 +14,7 @@ from core.limits import Limits
 from core.tables.cells import count_of, quote, quote_some
 from core.tables.grid import Grid, strip_cells
 from core.tables.names import numbered_name, unique_names
+from core.tables.nesting import check_depth, too_deep
 from core.tables.row_lists import check_arrays, check_objects
 from core.tables.series import series_of
 
@@ -58,7 +60,7 @@ def read_json(data: bytes, limits: Limits, expected: Sequence[str] | None) -> Gr
     except msgspec.DecodeError as error:
         raise MalformedInputError(f"The file is not valid JSON or JSON Lines: {error}.") from error
     except RecursionError as error:
-        raise _too_deep(limits) from error
+        raise too_deep(limits, "The JSON") from error
 
 
 def _split_rows(data: bytes) -> tuple[list[msgspec.Raw], list[str] | None]:
@@ -68,12 +70,37 @@ def _split_rows(data: bytes) -> tuple[list[msgspec.Raw], list[str] | None]:
         return documents, None
     if re.match(rb"\s*\[", data):
         return msgspec.json.decode(data, type=list[msgspec.Raw]), None
-    try:
+    with suppress(msgspec.ValidationError):
         envelope = msgspec.json.decode(data, type=_Envelope)
-    except msgspec.ValidationError:
-        return documents, None  # a single row, with a column of such a name
-    rows = envelope.data if envelope.rows is None else envelope.rows
-    return (documents, None) if rows is None else (rows, envelope.columns)
+        if (rows := envelope.data if envelope.rows is None else envelope.rows) is not None:
+            return rows, envelope.columns
+    with suppress(msgspec.ValidationError):
+        if members := msgspec.json.decode(data, type=dict[str, list[msgspec.Raw] | dict[str, msgspec.Raw]]):
+            return _split_members(members)
+    return documents, None  # a single row
+
+
+def _split_members(
+    members: dict[str, list[msgspec.Raw] | dict[str, msgspec.Raw]],
+) -> tuple[list[msgspec.Raw], list[str] | None]:
+    """An object of columns, which pandas writes by default, or of rows under their numbers."""
+    parts: list[dict[Any, msgspec.Raw]] = [
+        dict(enumerate(part)) if isinstance(part, list) else part for part in members.values()
+    ]
+    keys = list(parts[0])
+    if len(parts) == 1 and keys and bytes(parts[0][keys[0]]).startswith((b"{", b"[")):
+        raise InvalidInputError(f"The JSON has its rows under {quote(*members)}. Call that member `rows`.")
+    if all(map(str.isdecimal, members)) and not all(str(key).isdecimal() for key in keys):
+        return list(map(_encoded, parts)), None
+    if any(part.keys() != parts[0].keys() for part in parts):
+        raise InvalidInputError(
+            "The JSON object's members are not columns of the same rows. Send an array of rows."
+        )
+    return [_encoded([part[key] for part in parts]) for key in keys], list(members)
+
+
+def _encoded(row: Any) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.json.encode(row))
 
 
 def _decode_batches(rows: list[msgspec.Raw]) -> Iterator[list[Any]]:
@@ -107,7 +134,7 @@ def gather_rows(
         cells = values.pop(key)
         types = set(map(type, cells)) & _KINDS.keys()
         if types & {list, dict}:
-            _check_depth(cells, limits)
+            check_depth([cells], limits, "The JSON")  # a cell lies two levels down
         if len({_KINDS[kind] for kind in types}) > 1 or types & {list, dict}:
             mixed[name] = _describe_kinds(cells)
         series[name] = series_of(cells)
@@ -157,19 +184,3 @@ def _describe_kinds(cells: list[Any]) -> str:
         if type(cell) in _KINDS:
             first_rows.setdefault(_KINDS[type(cell)], row)
     return " and ".join(f"{kind} in row {row} ({quote(cells[row])})" for kind, row in first_rows.items())
-
-
-def _check_depth(cells: list[Any], limits: Limits) -> None:
-    level = cells
-    for _ in range(limits.json_depth - 1):  # the list of rows and the row are the first two levels
-        level = [value for value in level if isinstance(value, list | dict)]
-        if not level:
-            return
-        level = [inner for value in level for inner in (value.values() if isinstance(value, dict) else value)]
-    raise _too_deep(limits)
-
-
-def _too_deep(limits: Limits) -> InvalidInputError:
-    return InvalidInputError(
-        f"The JSON is nested past the limit of {limits.json_depth} levels. Send flat rows."
-    )

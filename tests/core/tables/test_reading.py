@@ -46,6 +46,11 @@ SAME = {
     "JSON": json.dumps(OBJECTS, indent=2),
     "JSON with NaN": json.dumps(OBJECTS).replace("null", "NaN"),
     "JSON arrays": json.dumps({"columns": ROWS[0], "rows": ROWS[1:]}),
+    "JSON columns": json.dumps(CONTENTS),
+    "JSON columns from pandas": json.dumps(
+        {name: dict(enumerate(cells)) for name, cells in CONTENTS.items()}
+    ),
+    "JSON rows by number": json.dumps(dict(enumerate(OBJECTS))),
     "JSON Lines": "\n".join(map(json.dumps, OBJECTS)),
     "Parquet": as_parquet(pl.DataFrame(CONTENTS)),
     "xlsx": as_xlsx(data=ROWS),
@@ -201,6 +206,8 @@ def zipped(name: str, content: bytes) -> bytes:
         ('[{"a": 1},]', {}, MalformedInputError, "trailing comma"),
         ('// note\n[{"a": 1}]', {}, MalformedInputError, "not valid JSON"),
         ('[{"a": 1}, [2]]', {}, InvalidInputError, "Row 1 .* not an object"),
+        ('{"a": [1, 2], "b": [3]}', {}, InvalidInputError, "not columns of the same rows"),
+        ('{"items": [{"a": 1}, {"a": 2}]}', {}, InvalidInputError, "'items'.*`rows`"),
         ("[[1, 2], [3]]", {}, InvalidInputError, "Row 1 has 1 value,"),
         ('{"columns": ["a", "a"], "rows": [[1, 2]]}', {}, InvalidInputError, "'a' more than once"),
         ('[{"a": ' + "[" * 40 + "]" * 40 + "}]", {}, InvalidInputError, "32 levels"),
