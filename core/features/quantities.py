@@ -9,7 +9,7 @@ from core.arrays import Floats, Floats32
 from core.errors import InvalidInputError
 from core.features.feature import Date, DatePart, Number
 from core.tables.cells import cell_text, clean_text, count_of, quote, value_key
-from core.tables.dates import reads_two_ways
+from core.tables.dates import parse_serial, reads_two_ways
 from core.tables.notation import Parsed
 
 Seconds = TypeVar("Seconds", float, Floats)
@@ -24,19 +24,29 @@ def settle_strays(
     """Refuses cells that are no number or date, unless training met such cells too."""
     if not len(parsed.strays):
         return parsed.values
-    values, unread = parsed.values.copy(), []
+    values, unread, serials = parsed.values.copy(), [], []
     for row in parsed.strays.tolist():
         cell = cell_at(row)
         if isinstance(feature, Number) and (truth := _TRUTH.get(value_key(cell))) is not None:
             values[row] = truth  # as JSON's true and false are
         elif feature.lenient:
             unread.append(row)
+        elif isinstance(feature, Date) and (seconds := parse_serial(cell_text(cell))) is not None:
+            values[row] = seconds
+            serials.append(row)
         else:
             raise _refusal(feature, row, cell)
     if unread:
         warnings.append(
             f"Column {quote(feature.name)} has no {feature.type} in {count_of(len(unread), 'row')}, "
             f"such as {quote(cell_at(unread[0]))} in row {unread[0]}. Those count as missing."
+        )
+    if serials:
+        row = serials[0]
+        warnings.append(
+            f"Column {quote(feature.name)} has a number for a date in {count_of(len(serials), 'row')}. "
+            f"Those are read as a spreadsheet's days: {quote(cell_at(row))} in row {row} is "
+            f"{np.datetime64(int(values[row] // _DAY), 'D')}."
         )
     return values
 

@@ -14,9 +14,15 @@ _TIME = (
     r"(?:,?[ T](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r" ?(?P<half>[AP]M)? ?(?:UTC|GMT)?(?P<zone>Z|[+-]\d\d(?::?\d\d)?)?)?"
 )
+_TIME_OF_DAY = re.compile(
+    r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?([AP]M)?", re.IGNORECASE | re.ASCII
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+_SERIAL = re.compile(r"[1-7][0-9]{4}(\.[0-9]+)?")  # 1927 to 2119
+_SERIAL_OF_1970 = 25_569
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _EITHER_ORDER, *_FIXED_ORDERS = (
-    re.compile(pattern + _TIME, re.IGNORECASE | re.ASCII)
+    re.compile(_WEEKDAY + pattern + _TIME, re.IGNORECASE | re.ASCII)
     for pattern in (
         r"(?P<day>\d\d?)[/-](?P<month>\d\d?)(?:/|-(?=\d{4}))" + _YEAR,
         r"(?P<year>\d{4})[/.-](?P<month>\d\d?)[/.-](?P<day>\d\d?)",
@@ -48,6 +54,19 @@ def parse_date(text: str, day_first: bool | None) -> float | None:
     return None
 
 
+def parse_time_of_day(text: str) -> float | None:
+    """Seconds since midnight."""
+    if not (match := _TIME_OF_DAY.fullmatch(text)):
+        return None
+    hour, minute, second, half = match.groups()
+    return 3600 * _hour(hour, half) + 60 * int(minute) + float(second or 0)
+
+
+def parse_serial(text: str) -> float | None:
+    """A spreadsheet's count of days, which it writes for a date that has lost its format."""
+    return float(round((float(text) - _SERIAL_OF_1970) * 86_400)) if _SERIAL.fullmatch(text) else None
+
+
 def reads_two_ways(text: str) -> bool:
     return parse_date(text, None) is None and parse_date(text, True) is not None
 
@@ -71,10 +90,12 @@ def _parse_iso(text: str) -> float | None:
 
 
 def _seconds(match: re.Match[str], day: int, month: int) -> float | None:
-    year, hour = int(match["year"]), int(match["hour"] or 0)
+    year, hour = int(match["year"]), _hour(match["hour"] or "0", match["half"])
     if len(match["year"]) == 2:
         year += 2000 if year < 69 else 1900  # as POSIX reads them
-    if match["half"]:
-        hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
     clock = f"{hour:02}:{match['minute'] or '00'}:{match['second'] or '00'}{(match['zone'] or '').upper()}"
     return _parse_iso(f"{year:04}-{month:02}-{day:02}T{clock}")
+
+
+def _hour(digits: str, half: str | None) -> int:
+    return int(digits) % 12 + (12 if half.upper() == "PM" else 0) if half else int(digits)

@@ -8,8 +8,10 @@ from typing import TypeAlias
 import polars as pl
 
 from core.tables.cells import clean_text, count_of, is_missing_quantity, quote
+from core.tables.dates import parse_date
 from core.tables.names import is_numbered, loose_name, numbered_name, unique_names
 from core.tables.notation import Notation, parse_cell
+from core.tables.numbers import parse_number
 
 Row: TypeAlias = list[str]
 
@@ -98,8 +100,10 @@ def _is_quantity(text: str) -> bool:
 
 
 def _is_word(text: str) -> bool:
-    lenient = Notation(day_first=True)
-    return parse_cell(text, "number", lenient) is None and parse_cell(text, "date", lenient) is None
+    """A time of day counts as one, since hourly columns are named so."""
+    return (
+        not is_missing_quantity(text) and parse_number(text, None) is None and parse_date(text, True) is None
+    )
 
 
 def _split_by_kind(row: Row, below: Sequence[Row]) -> tuple[list[str], list[tuple[str, list[str]]]]:

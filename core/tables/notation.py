@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.tables.cells import cell_text, clean_text, is_missing_quantity
-from core.tables.dates import parse_date, shows_day_first
+from core.tables.dates import parse_date, parse_time_of_day, shows_day_first
 from core.tables.numbers import decimal_mark, parse_number, thousands_mark
 
 Quantity: TypeAlias = Literal["number", "date"]
@@ -58,6 +58,8 @@ def parse_cell(value: Any, quantity: Quantity, notation: Notation) -> float | No
         return math.nan
     if quantity == "date":
         return parse_date(text, notation.day_first)
+    if ":" in text:
+        return parse_time_of_day(text)
     return parse_number(text.removesuffix(notation.unit), notation.thousands)
 
 

@@ -86,8 +86,8 @@ class Table:
         if cells.dtype != pl.String or self.typed:
             return cells.to_list()
         texts = [None if text is None or is_missing(text) else text for text in cells.to_list()]
-        # As numbers, padded codes would lose their zeros, and long ones their last digits.
-        if column.type != "number" or self.cells(name).str.contains(r"^0[0-9]|^-?[0-9]{16,}$").any():
+        # As numbers, padded codes would lose their zeros, long ones their last digits, and times their form.
+        if column.type != "number" or self.cells(name).str.contains(r"^0[0-9]|^-?[0-9]{16,}$|:").any():
             return texts
         return [text and _json_number(text, column.notation) for text in texts]
 

@@ -165,6 +165,15 @@ def test_dates_are_read_in_the_order_that_training_showed():
     assert list(training.encoder.sources) == [0, 0, 0, 0]  # the hour never varies
 
 
+def test_a_date_that_a_spreadsheet_wrote_as_a_number_is_read_with_a_warning():
+    training = prepared("x,y\n2024-01-31 18:00,p\n2023-03-25,q\n")
+    for matrix, warnings in every_road(training.encoder, 45322.75):
+        assert_array_equal(matrix, training.matrix[[0]])
+        assert ["'45322.75' in row 0 is 2024-01-31" in warning for warning in warnings] == [True]
+    with pytest.raises(InvalidInputError, match="needs a date"):
+        training.encoder.encode_rows([[2024]])
+
+
 def test_an_open_date_order_is_refused_until_an_option_settles_it():
     training = prepared("x,y\n2024-02-01,p\n2024-03-25,q\n")
     with pytest.raises(InvalidInputError, match="`day_first`"):

@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from core.tables.dates import parse_date, shows_day_first
-from core.tables.notation import Notation
+from core.tables.notation import Notation, parse_cell
 from core.tables.series import parse_series
+from tests.support.tables import prepared, read
 
 MIDNIGHT = datetime(2024, 1, 31, tzinfo=UTC).timestamp()
 
@@ -22,6 +23,8 @@ MIDNIGHT = datetime(2024, 1, 31, tzinfo=UTC).timestamp()
         ("31 Jan 2024", 0),
         ("31-JAN-24", 0),
         ("January 31, 2024", 0),
+        ("Wednesday, January 31, 2024", 0),
+        ("Wed, 31 Jan 2024 13:30:00 GMT", 13.5),
         ("2024-01", -30 * 24),
         ("2024-01-31T13:30:00", 13.5),
         ("2024-01-31 13:30:00.000Z", 13.5),
@@ -61,3 +64,29 @@ def test_the_order_settles_only_what_is_open():
 )
 def test_other_dates_show_the_order(texts, order):
     assert shows_day_first(texts) is order
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("00:00", 0),
+        ("9:30", 34_200),
+        ("23:59:59.5", 86_399.5),
+        ("12:05 am", 300),
+        ("1:00 PM", 46_800),
+        ("24:00", None),
+        ("3:2", None),
+    ],
+)
+def test_a_time_of_day_is_a_number_of_seconds(text, seconds):
+    assert parse_cell(text, "number", Notation()) == seconds
+
+
+def test_times_of_day_make_a_feature_and_can_name_columns():
+    times = [f"{hour}:15" for hour in range(24)]
+    table = read(
+        "start,08:00,09:00,y\n"
+        + "".join(f"{time},{at % 3},{at % 5},{at % 2}\n" for at, time in enumerate(times))
+    )
+    assert (table.names, table.values("start")) == (["start", "08:00", "09:00", "y"], times)
+    assert prepared(table).matrix[:2, 0].tolist() == [900, 4500]
