@@ -15,8 +15,6 @@ from core.search.tasks import Outcome, Task, Workshop
 
 RunWave = Callable[[list[Task]], list[Outcome]]
 
-_MOST_CELLS = 100_000  # rows × classes for a link; more would hardly move so few parameters
-
 
 @dataclass(frozen=True)
 class Trial:
@@ -59,15 +57,8 @@ class Search:
         return self
 
     def stack(self, candidates: Sequence[Floats32], without: int | None = None) -> Stack:
-        """These votes on all folds, or all but one. A large class is thinned, and weighs more for it."""
-        labels, classes = self.sample.labels, self.sample.classes
-        quota = max(_MOST_CELLS // classes**2, 100)
-        rows = np.flatnonzero(self.folds != without)
-        own_labels = labels[rows]
-        strides = np.maximum(np.bincount(own_labels, minlength=classes) // quota, 1)
-        rows = np.concatenate([rows[own_labels == k][:: strides[k]] for k in range(classes)])
-        weights = self.sample.copies[rows] * strides[labels[rows]]
-        return Stack(np.array([votes[rows] for votes in candidates]), labels[rows], weights)
+        """These votes on all folds, or all but one."""
+        return Stack.of(candidates, self.sample, np.flatnonzero(self.folds != without))
 
     def _judge(self, recipe: Recipe, variant: int, outcomes: list[Outcome]) -> Trial:
         labels, weights = self.sample.labels, self.sample.copies / self.sample.copies.sum()

@@ -6,13 +6,17 @@ link's scale. Losses and priors here are in nats, summed over rows of average we
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
 
 from core.arrays import Floats, Floats32, Ints
+from core.learners.base import Sample
 from core.model.link import Link
 from core.model.member import votes_by_class
+
+_MOST_CELLS = 60_000  # rows × classes; more would hardly move so few parameters
 
 # Weak priors, which keep the fit finite on separable rows.
 _RIDGE = 0.5  # on θ, for votes of unit spread
@@ -53,6 +57,17 @@ class Stack:
         self._votes = centred / self._spreads[:, None]
         self._labels, self._weights = labels, weights / weights.mean()
         self._own = labels.astype(np.int64) * rows + np.arange(rows)
+
+    @classmethod
+    def of(cls, candidates: Sequence[Floats32], sample: Sample, rows: Ints) -> Self:
+        """The votes on these rows of a sample. A large class is thinned, and weighs more for it."""
+        labels, quota = sample.labels[rows], max(_MOST_CELLS // sample.classes**2, 100)
+        strides = np.maximum(np.bincount(labels, minlength=sample.classes) // quota, 1)
+        rows = np.concatenate([rows[labels == k][::stride] for k, stride in enumerate(strides)])
+        labels = sample.labels[rows]
+        return cls(
+            np.array([votes[rows] for votes in candidates]), labels, sample.copies[rows] * strides[labels]
+        )
 
     def fit(self) -> Blend:
         """With the same noise in every class."""

@@ -20,7 +20,10 @@ def advise(summary: Summary, report: Report, choice: Choice | None) -> Iterator[
         remedy = "Check that the features say something about the target."
         if summary.params.get("depth") == 1:
             remedy = "Trees of depth 1 cannot combine columns: try deeper trees, with a larger depth."
-        yield f"The model is hardly better than always answering with the most common class. {remedy}"
+        yield (
+            "The model is hardly better than always answering with the most common class, "
+            f"so it cannot tell which labels are wrong, or how many. {remedy}"
+        )
 
     if summary.algorithm == "lp_reg" and np.mean(np.abs(report.margins) < 1e-6) > 0.25:
         yield "The vote is zero on many rows, as when nu is below the share of wrong labels. Raise nu."

@@ -28,6 +28,7 @@ from core.reports.metrics import measure
 from core.reports.report import Report
 from core.search.choice import Choice
 from core.search.fitting import Fitted
+from core.search.stacking import Stack
 from core.threads import Threads
 from core.training.advice import advise
 from core.training.request import TrainRequest
@@ -78,7 +79,10 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     report = Report(data.rows, data.labels, data.weights, margins_of(votes, data.labels), influence)
     if choice is None:
         return report
-    scores, suggested = choice.blend.link.doubt(choice.votes, data.labels)
+    # Weights say which rows matter, not which labels are wrong, so the suspects get a link of their own.
+    unweighted = replace(training.sample, copies=np.ones(len(votes)))
+    stack = Stack.of([choice.votes.astype(np.float32)], unweighted, np.arange(len(votes)))
+    scores, suggested = stack.fit_noise_by_class().link.doubt(choice.votes, data.labels)
     margins = margins_of(choice.votes, data.labels)
     return replace(report, validation_margins=margins, scores=scores, suggested=suggested.astype(np.int32))
 

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 
 from core.errors import InvalidInputError
 from core.features.roles import Roles
@@ -23,6 +23,18 @@ class TrainRequest(Roles):
     )
     seed: int = Field(0, ge=0, lt=2**63)
     time_limit: float | None = Field(None, gt=0, allow_inf_nan=False, description="In seconds.")
+
+    @field_validator("params")
+    @classmethod
+    def _accept_whole_floats(cls, params: dict[str, Any]) -> dict[str, Any]:
+        """R and NumPy write a depth of 3 as 3.0."""
+
+        def whole(value: Any) -> Any:
+            return (
+                int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e9 else value
+            )
+
+        return {name: [*map(whole, v)] if isinstance(v, list) else whole(v) for name, v in params.items()}
 
 
 def check_request(request: TrainRequest, limits: Limits) -> None:

@@ -12,6 +12,7 @@ from core.training.request import TrainRequest, check_request
         ({"algorithm": "adaboost", "params": {"c": 0.1}}, "'c' does not apply to adaboost"),
         ({"algorithm": "adaboost", "learner": "rbf", "params": {"depth": 2}}, "with the rbf learner"),
         ({"params": {"depth": 0}}, "'depth' is 0, but should be greater than or equal to 1"),
+        ({"params": {"depth": [3.0, 3.5]}}, "'depth' is 3.5, but should be a valid integer"),
         ({"params": {"depth": True}}, "'depth' is true, but should be a valid integer"),
         ({"params": {"c": float("nan")}}, "'c' is NaN"),
         ({"params": {"c": []}}, "empty list"),

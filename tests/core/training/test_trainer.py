@@ -132,6 +132,14 @@ def test_a_class_with_fewer_rows_than_folds_trains_with_a_warning(labels, fields
     assert predict(trained.model, {"x": [1.0]}).probabilities.shape == (1, max(labels) + 1)
 
 
+def test_class_weights_do_not_make_clean_labels_look_wrong():
+    random = np.random.default_rng(0)
+    y = random.random(1500) < 0.05
+    a, b = random.normal(size=(2, 1500)) + 2.5 * y
+    model = train({"a": a, "b": b, "y": y}, class_weight="balanced", **ONE_BOOSTER).model
+    assert model.summary["estimated_noise"] < 0.01
+
+
 def test_weights_that_sum_to_one_are_proportions():
     columns, _ = noisy_rings(256)
     tiny, plain = fit_once(columns | {"w": np.full(256, 1 / 256)}, weight="w"), fit_once(columns)
