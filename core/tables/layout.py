@@ -44,17 +44,32 @@ def find_layout(head: Sequence[Row], header: bool | None, expected: Sequence[str
 
 def trim(frame: pl.DataFrame, layout: Layout) -> tuple[pl.DataFrame, list[str]]:
     """Drops empty rows, spare empty columns and a row of totals."""
+    warnings = list(layout.warnings)
     if all(cells.has_nulls() for cells in frame):
-        frame = frame.filter(~empty_rows(frame))
+        is_filled = ~empty_rows(frame)
+        warnings += _gaps(is_filled)
+        frame = frame.filter(is_filled)
     kept = [cells for cells in frame if cells.name not in layout.spare or cells.null_count() < len(cells)]
     frame = pl.DataFrame(kept)
     if frame.height > 2 and frame.width > 1 and _ends_in_totals(frame):
-        return frame.head(-1), [*layout.warnings, "The last row holds totals, and was skipped."]
-    return frame, layout.warnings
+        return frame.head(-1), [*warnings, "The last row holds totals, and was skipped."]
+    return frame, warnings
 
 
 def empty_rows(frame: pl.DataFrame) -> pl.Series:
-    return frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
+    return frame.select(pl.all_horizontal(pl.all().is_null()).alias("")).to_series()
+
+
+def _gaps(is_filled: pl.Series) -> list[str]:
+    """An empty row may have been meant as missing values, and skipping it moves every later row up."""
+    filled = is_filled.arg_true()
+    count = filled[-1] + 1 - len(filled) if len(filled) else 0
+    if not count:
+        return []
+    return [
+        f"Skipped {count_of(count, 'empty row')}, first where row {is_filled.arg_min()} would be. "
+        "To keep a row with no values, write NA in it."
+    ]
 
 
 def _ends_in_totals(frame: pl.DataFrame) -> bool:
