@@ -43,9 +43,7 @@ class Contest:
         rows = []
         for case, name, one in splits:
             print(f"{case}: {name}", file=sys.stderr)
-            answers = {peer: ask_peer(peer, one) for peer in peers if self.with_peers} | {
-                OURS: self._ask(one)
-            }
+            answers = {peer: ask_peer(peer, one) for peer in peers if self.with_peers} | {OURS: self.ask(one)}
             rows += [
                 {"case": case, "table": name, "method": method, **_figures(answer, one)}
                 for method, answer in answers.items()
@@ -56,10 +54,10 @@ class Contest:
         table = load(self.folder, name)
         return [(case, name, split(*table, seed, noise, **options)) for seed in self.seeds[:seeds]]
 
-    def _ask(self, one: Split) -> Answer:
+    def ask(self, one: Split, **fields) -> Answer:
         service, csv = self.service, one.train.assign(label=one.given).to_csv(index=False).encode()
         began = service.cpu_seconds()
-        model = service.train(csv, name="noise", target="label")["model"]
+        model = service.train(csv, name="noise", target="label", **fields)["model"]
         seconds = service.cpu_seconds() - began
         reply = service.predict(model, one.test.to_csv(index=False).encode())
         found = service.call("GET", f"/models/{model}/suspects", params={"limit": len(one.given)}).json()
@@ -157,8 +155,22 @@ def whole(contest: Contest) -> None:
     _show("mammography, the rare class", rare.loc["clean"].loc["mammography"][["auc", "f1"]], 3)
 
 
+def boosters(contest: Contest) -> None:
+    errors = {
+        algorithm: [
+            _figures(contest.ask(one, algorithm=algorithm), one)["error"]
+            for _, _, one in contest.splits("20% wrong", "spambase", 0.2)
+        ]
+        for algorithm in ("adaboost", "adaboost_reg")
+    }
+    _show(
+        "Test error on spambase with 20% wrong, the same trees, %",
+        pd.DataFrame(errors).mean().to_frame("error"),
+    )
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (eight, levels, others, whole)}
+    parts = {part.__name__: part for part in (eight, levels, others, whole, boosters)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds real/ and paper/")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -2,14 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.arrays import Floats, Floats32, Ints
+from core.arrays import Floats, Floats32
 from core.boosting.boosters import ExponentialBooster
 from core.boosting.loop import Run, boost
 from core.boosting.lp import lp_path
@@ -17,36 +16,15 @@ from core.boosting.qp import qp_path
 from core.learners.base import Learner, Sample
 from core.learners.gaussian.rbf import RbfLearner
 from core.learners.gaussian.svm import SvmLearner
-from core.learners.least_squares.learner import LeastSquaresLearner
+from core.learners.least_squares.learner import HEADROOM, LeastSquaresLearner
 from core.learners.trees.learner import BinnedSample, TreeLearner
-from core.model.member import Member, arrays_under, vote_columns
-from core.model.summary import Ending, Recipe
-from core.search.parameters import LEAST_SQUARES, OF_LEARNER, REWEIGHTED_BY
+from core.model.member import Member, vote_columns
+from core.model.summary import Recipe
+from core.search.fitted import Fitted
+from core.search.parameters import LEAST_SQUARES, OF_ALGORITHM, OF_LEARNER, REWEIGHTED_BY
 from core.threads import Threads, row_blocks
 
 _PATHS = {"lp_reg": lp_path, "qp_reg": qp_path}
-_ENDINGS = get_args(Ending)
-
-
-@dataclass(frozen=True)
-class Fitted:
-    member: Member
-    influence: Floats
-    errors: Floats  # the weighted error in each round, averaged over the classes still boosting
-    ending: Ending
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        own = {
-            "influence": self.influence,
-            "errors": self.errors,
-            "ending": np.array([_ENDINGS.index(self.ending)]),
-        }
-        return own | {f"member.{name}": array for name, array in self.member.arrays().items()}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints, classes: int) -> Self:
-        member = Member.from_arrays(arrays_under("member", arrays), levels, classes)
-        return cls(member, arrays["influence"], arrays["errors"], _ENDINGS[arrays["ending"][0]])
 
 
 class _Column(NamedTuple):
@@ -66,27 +44,46 @@ class Fitter:
     tick: Callable[[], None]  # called every round; may raise to cancel
     seconds: float | None = None
 
-    def fit(self, recipes: Sequence[Recipe]) -> list[Fitted]:
-        """The recipes share their work: one boosting run to re-weight, or one pilot fit."""
-        if recipes[0].algorithm == LEAST_SQUARES:
-            return self._fit_least_squares(recipes)
-        learner = self._learner(recipes[0])
-        columns = self.threads.map(
-            lambda column: self._boost(recipes, learner, column), range(vote_columns(self.sample.classes))
-        )
-        return [_assemble(learner, columns, variant) for variant in range(len(recipes))]
+    def fit(self, recipe: Recipe) -> Fitted:
+        if recipe.algorithm != LEAST_SQUARES:
+            return self._boost_all([recipe])[0]
+        (member,), sample = self._least_squares([recipe]), self.sample
+        agreement = member.votes(sample.matrix, sample.classes) * self._all_signs()
+        # As in any SVM, a row's dual weight is its influence. Here that is in proportion to its residual.
+        dual = sample.copies * np.abs(1 - HEADROOM * agreement).sum(axis=1) + 1e-300
+        error = np.average((agreement <= 0).mean(axis=1), weights=sample.copies)
+        return Fitted(member, dual / dual.sum(), np.array([error]), "rounds")
 
-    def _fit_least_squares(self, recipes: Sequence[Recipe]) -> list[Fitted]:
-        columns = np.arange(vote_columns(self.sample.classes), dtype=np.int32)
-        signs = np.column_stack([self._signs(column) for column in range(len(columns))])
-        learner = LeastSquaresLearner(self.sample, signs, np.random.default_rng(self.seed))
-        fits = []
+    def try_out(self, recipes: Sequence[Recipe]) -> tuple[list[Member], int]:
+        """Members for recipes that share one run or pilot, and the round at which time ran out, or 0."""
+        if recipes[0].algorithm == LEAST_SQUARES:
+            return self._least_squares(recipes), 0
+        fits = self._boost_all(recipes)
+        return [fit.member for fit in fits], len(fits[0].errors) if fits[0].ending == "time_limit" else 0
+
+    def _least_squares(self, recipes: Sequence[Recipe]) -> list[Member]:
+        learner = LeastSquaresLearner(self.sample, self._all_signs(), np.random.default_rng(self.seed))
+        columns = np.array(self._columns, np.int32)
+        members = []
         for recipe in recipes:
             params: dict[str, Any] = recipe.params
-            member = Member(learner.fit(**params), np.ones(len(columns)), columns, np.ones_like(columns))
-            fits.append(Fitted(member, self.sample.copies / self.sample.copies.sum(), np.zeros(1), "rounds"))
+            members.append(
+                Member(learner.fit(**params), np.ones(len(columns)), columns, np.ones_like(columns))
+            )
             self.tick()
-        return fits
+        return members
+
+    def _boost_all(self, recipes: Sequence[Recipe]) -> list[Fitted]:
+        learner = self._learner(recipes[0])
+        columns = self.threads.map(lambda column: self._boost(recipes, learner, column), self._columns)
+        return [_assemble(learner, columns, variant) for variant in range(len(recipes))]
+
+    @property
+    def _columns(self) -> range:
+        return range(vote_columns(self.sample.classes))
+
+    def _all_signs(self) -> Floats32:
+        return np.column_stack([self._signs(column) for column in self._columns])
 
     def _signs(self, column: int) -> Floats32:
         own = self.sample.labels == (1 if self.sample.classes == 2 else column)
@@ -96,30 +93,25 @@ class Fitter:
         params: dict[str, Any] = {name: recipe.params[name] for name in OF_LEARNER[recipe.learner]}
         if recipe.learner == "tree":
             return TreeLearner(self.binned(), self.threads, **params)
-        return (
-            RbfLearner(self.sample, **params)
-            if recipe.learner == "rbf"
-            else SvmLearner(self.sample, **params)
-        )
+        if recipe.learner == "rbf":
+            return RbfLearner(self.sample, **params)
+        return SvmLearner(self.sample, **params)
 
     def _boost(self, recipes: Sequence[Recipe], learner: Learner[Any], column: int) -> _Column:
         sample, algorithm = self.sample, recipes[0].algorithm
         params: dict[str, Any] = recipes[0].params
-        columns = vote_columns(sample.classes)
-        deadline = time.monotonic() + (math.inf if self.seconds is None else self.seconds / columns)
+        seconds = math.inf if self.seconds is None else self.seconds / len(self._columns)
+        deadline = time.monotonic() + seconds
 
         def has_time() -> bool:
             self.tick()
             return time.monotonic() < deadline
 
-        signs = self._signs(column)
-        names = () if algorithm in REWEIGHTED_BY else ("phi", "c", "p", "learning_rate")
-        booster = ExponentialBooster(
-            signs, sample.copies, self.threads, **{n: params[n] for n in names if n in params}
-        )
-        run = boost(
-            booster, learner, signs, params["rounds"], np.random.default_rng([*self.seed, column]), has_time
-        )
+        signs, random = self._signs(column), np.random.default_rng([*self.seed, column])
+        of_booster = OF_ALGORITHM[algorithm].keys() - {"rounds", REWEIGHTED_BY.get(algorithm, "")}
+        settings = {name: params[name] for name in of_booster}
+        booster = ExponentialBooster(signs, sample.copies, self.threads, **settings)
+        run = boost(booster, learner, signs, params["rounds"], random, has_time)
         if algorithm not in REWEIGHTED_BY:
             return _Column(run, [np.array(run.weights)], [booster.influence()])
 

@@ -54,14 +54,14 @@ class Workshop:
             return self._once(task.fold, lambda: BinnedSample(sample, self.threads))
 
         fitter = Fitter(sample, binned, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds)
-        fits = fitter.fit(task.recipes)
         if held_out is None:
-            return fits[0].arrays()
+            return fitter.fit(task.recipes[0]).arrays()
+        members, cut_at = fitter.try_out(task.recipes)
         matrix = whole.matrix[held_out]
         return {
-            "votes": np.array([fit.member.votes(matrix, whole.classes) for fit in fits], np.float32),
-            "costs": np.array([fit.member.hypotheses.cost(fit.member.weights) for fit in fits]),
-            "cut_at": np.array([len(fits[0].errors) if fits[0].ending == "time_limit" else 0]),
+            "votes": np.array([member.votes(matrix, whole.classes) for member in members], np.float32),
+            "costs": np.array([member.hypotheses.cost(member.weights) for member in members]),
+            "cut_at": np.array([cut_at]),
         }
 
     def _once(self, key: object, make: Callable[[], Made]) -> Made:

@@ -27,7 +27,7 @@ from core.reports.importance import feature_importance
 from core.reports.metrics import measure
 from core.reports.report import Report
 from core.search.choice import Choice
-from core.search.fitting import Fitted
+from core.search.fitted import Fitted
 from core.search.stacking import Stack
 from core.threads import Threads
 from core.training.advice import advise

@@ -10,7 +10,7 @@ from core.model.file import dump_arrays
 from core.model.summary import Recipe
 from core.search import auto
 from core.search.choice import Choice, best_blend, best_trial, choose, reweigh
-from core.search.fitting import Fitted
+from core.search.fitted import Fitted
 from core.search.folds import default_folds
 from core.search.parameters import C_LADDER, expand
 from core.search.search import RunWave, Search

@@ -29,7 +29,7 @@ _MOST_COORDINATES = 400_000  # centres × width, which sets the time to score a 
 _WIDEST_MIXING = 256
 _PILOT_ROWS, _PILOT_SHARPNESS, _PILOT_RIDGE = 4000, 1.0, 0.5
 _GRADIENT_ROWS = 400
-_HEADROOM = 1.5  # a fit overshoots ±1, and clipping it there would lose the order of the surest rows
+HEADROOM = 1.5  # a fit overshoots ±1, and clipping it there would lose the order of the surest rows
 
 Solver = Callable[[float], Floats32]
 
@@ -54,9 +54,9 @@ class LeastSquaresLearner:
             lens, points = self._view(metric).sharpened(sharpness)
             self._last = (metric, sharpness), lens, *self._prepare(points)
         _, lens, centres, solve = self._last
-        heights = np.ascontiguousarray(solve(ridge).T / _HEADROOM, np.float32)
+        heights = np.ascontiguousarray(solve(ridge).T / HEADROOM, np.float32)
         return Bumps(
-            self._space, False, lens, np.ascontiguousarray(centres.T), heights, self._means / _HEADROOM
+            self._space, False, lens, np.ascontiguousarray(centres.T), heights, self._means / HEADROOM
         )
 
     def _view(self, metric: str) -> View:
