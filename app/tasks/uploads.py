@@ -13,6 +13,7 @@ from app.serving.references import NAME, check_name
 from core.errors import InvalidInputError
 from core.features.preparation import check
 from core.model.file import load_model
+from core.tables.cells import quote_some
 from core.tables.options import ReadOptions
 from core.tables.storage import dump_table, load_table
 from core.tables.table import Table
@@ -31,6 +32,12 @@ class TrainFields(ReadOptions, TrainRequest, ImportFields):
 
     def training_request(self) -> dict:
         return self.model_dump(mode="json", include=set(TrainRequest.model_fields), exclude_unset=True)
+
+    def idle_options(self) -> list[str]:
+        given = list(self.model_dump(include=set(ReadOptions.model_fields), exclude_none=True))
+        if self.dataset is None or not given:
+            return []
+        return [f"The dataset was read when it was uploaded, so these have no effect: {quote_some(given)}."]
 
 
 def store_dataset(context: Context, upload: Upload) -> Dataset:
@@ -60,7 +67,7 @@ def queue_training(context: Context, upload: Upload, idempotency_key: str | None
         table = contents.table(fields, limits)
     else:
         table = load_table(read_dataset(database, fields.dataset))
-    warnings = check(table, fields, limits)
+    warnings = check(table, fields, limits) + fields.idle_options()
     return submit_job(
         database,
         name=fields.name,

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.app.customers import CUSTOMERS, as_csv, refusal
+from tests.app.customers import CUSTOMERS, as_csv, refusal, trained
 from tests.support.training import answer
 
 JSON = {"Content-Type": "application/json"}
@@ -54,3 +54,10 @@ def test_lists_are_paged_and_a_deleted_dataset_is_gone(client):
     assert newer["id"] in refusal(client.get(f"/datasets/{newer['id']}"), 404)
     assert answer(client.get("/datasets"))["total"] == page["total"] - 1
     assert "limit" in refusal(client.get("/datasets?limit=0"), 422)
+
+
+def test_reading_options_beside_a_stored_dataset_get_a_warning(client):
+    dataset = answer(client.post("/datasets", json={"rows": CUSTOMERS}))["id"]
+    assert any(
+        "no effect: 'decimal'" in text for text in trained(client, dataset=dataset, decimal=",")["warnings"]
+    )
