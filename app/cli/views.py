@@ -63,13 +63,14 @@ def _facts(model: Json) -> Table:
     members = sorted(model["members"], key=lambda member: -member["share"])
     params = " ".join(f"{name}={value}" for name, value in model["params"].items())
     left_out = [["{name} ({reason})".format_map(column)] for column in model["ignored"]]
+    noun = "hypothesis" if model["hypotheses"] == 1 else "hypotheses"
     facts = {
         "Target": model["target"],
         "Table": f"{model['rows']:,} rows, {len(model['features']):,} features",
         "Left out": ", ".join(row[0] for row in _shortened(left_out)),
         "Method": ", ".join(map("{share:.0%} {algorithm} ({learner})".format_map, members)),
         "Parameters": params if len(members) == 1 else "",
-        "Training": "{hypotheses:,} hypotheses, {folds} folds, {fit_seconds:.1f} s".format_map(model),
+        "Training": f"{model['hypotheses']:,} {noun}, {model['folds']} folds, {model['fit_seconds']:.1f} s",
         "Stopped": EARLY_ENDINGS.get(model["stopped"], ""),
     }
     grid = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))

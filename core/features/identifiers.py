@@ -10,6 +10,7 @@ from core.tables.names import is_numbered
 from core.tables.table import Column, Table
 
 _FEWEST_ROWS = 10
+_SAMPLE = 200
 _ID_WORD = re.compile(
     r"^id\b|\b(id|uid|uuid|guid|identifier)$"
     r"|^(customer|cust|client|user|member|patient|passenger|employee|account|order|transaction|record|row)id$"
@@ -30,7 +31,7 @@ def find_identifier(table: Table, column: Column) -> Identifier | None:
     is_first = column is table.columns[0]
     is_unnamed = is_first and is_numbered(column.name) and not all(map(is_numbered, table.names))
     says_id = is_unnamed or bool(_ID_WORD.search(words) or _SAVED_INDEX.fullmatch(words))
-    if column.type == "date" or (column.type == "number" and _has_fractions(table, column)):
+    if column.type == "date" or table.has_fractions(column.name, np.arange(min(table.rows, _SAMPLE))):
         return None
     if says_id or _SERIAL_WORD.search(words) or column.type == "text":
         distinct = cells.n_unique()
@@ -51,14 +52,6 @@ def _words(name: str) -> str:
 
 def _has_spaces(cells: pl.Series) -> bool:
     return cells.str.contains(" ", literal=True).any()
-
-
-def _has_fractions(table: Table, column: Column) -> bool:
-    cells = table.cells(column.name)
-    if cells.dtype.is_integer():
-        return False
-    first = table.parse(column.name, "number", column.notation, np.arange(min(table.rows, 200))).values
-    return bool(np.any(first > np.floor(first)))
 
 
 def _counts_rows(table: Table, column: Column, is_first: bool) -> bool:

@@ -48,9 +48,7 @@ def read_labels(table: Table, target: str, limits: Limits) -> tuple[Labels, list
     labels = _as_labels(values, table.typed)
     classes = sorted({label for label in labels if label is not None})
     places = {label: place for place, label in enumerate(classes)}
-    indices = np.array([_UNLABELLED if label is None else places[label] for label in labels], np.int32)[
-        positions
-    ]
+    indices = np.array([places.get(label, _UNLABELLED) for label in labels], np.int32)[positions]
     _check_classes(table, target, classes, int(np.count_nonzero(indices >= 0)), limits)
     return Labels(classes, indices), _unlabelled(table, target, indices) + _case_twins(classes)
 
@@ -122,19 +120,11 @@ def _check_classes(table: Table, target: str, classes: list[Label], rows: int, l
             f"The target {quote(target)} has only one class, {quote(classes[0])}. Training needs two."
         )
     hardly_repeats = len(classes) > rows / 2
-    is_measured = _has_fractions(table, target) and (
+    is_measured = table.has_fractions(target) and (
         len(classes) > _FEW_CLASSES or (hardly_repeats and rows > 5)
     )
     if len(classes) > limits.classes or is_measured or (hardly_repeats and len(classes) > _FEW_CLASSES):
         raise _too_many(table, target, len(classes), limits)
-
-
-def _has_fractions(table: Table, target: str) -> bool:
-    column = table.column(target)
-    if column.type != "number" or table.cells(target).dtype.is_integer():
-        return False
-    values = table.parse(target, "number", column.notation).values
-    return bool(np.any(values > np.floor(values)))
 
 
 def _too_many(table: Table, target: str, count: int, limits: Limits) -> InvalidInputError:

@@ -43,16 +43,12 @@ def read_file(
 
 
 def read_rows(
-    rows: Sequence[Any],
-    columns: Sequence[str] | None,
-    limits: Limits,
-    options: ReadOptions | None = None,
-    expected: Sequence[str] | None = None,
+    rows: Sequence[Any], columns: Sequence[str] | None, limits: Limits, expected: Sequence[str] | None = None
 ) -> Table:
     """Reads decoded JSON rows. Arrays without `columns` are in the order of `expected`, or are numbered."""
     limits.check_shape(len(rows), len(columns or ()))
     grid = gather_rows([rows] if rows else [], len(rows), columns, limits, expected)
-    return _finish(grid, options or ReadOptions(), limits, expected)
+    return _finish(grid, ReadOptions(), limits, expected)
 
 
 def _finish(grid: Grid, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Table:

@@ -76,6 +76,13 @@ class Table:
     ) -> Parsed:
         return parse_series(self.cells(name, rows), quantity, notation)
 
+    def has_fractions(self, name: str, rows: RowNumbers | None = None) -> bool:
+        column = self.column(name)
+        if column.type != "number" or self.cells(name).dtype.is_integer():
+            return False
+        values = self.parse(name, "number", column.notation, rows).values
+        return bool(np.any(values > np.floor(values)))
+
     def values(self, name: str, rows: RowNumbers | None = None) -> list[Any]:
         """A column's cells as JSON can carry them."""
         cells, column = self.cells(name, rows), self.column(name)
