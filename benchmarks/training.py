@@ -1,7 +1,7 @@
 """Training speed, accuracy and peak memory beside LightGBM and scikit-learn's AdaBoost, on generated tables.
 
-Each fit runs in a process of its own, on one thread. Our time is `fit_seconds`: encoding, binning, boosting,
-and the model's metrics and history.
+Each fit runs in a process of its own, on one core. Our time covers what `fit_seconds` does: encoding, binning,
+boosting, and the model's metrics and history. Linux only.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import os
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +35,8 @@ ROUNDS, TIMED_ROUNDS, TEST_ROWS, C = 200, 2, 100_000, 0.003
 class Result(NamedTuple):
     seconds: float
     error: float
-    megabytes: float  # the peak during the fit, above what the process held with the table loaded
+    megabytes: float  # the process's peak from the loaded table on
+    idle_megabytes: float = 0  # before it had a table
 
 
 def generate(rows: int, columns: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -55,15 +57,17 @@ def as_parquet(features: np.ndarray, labels: np.ndarray) -> bytes:
 
 def ours(rows: int, columns: int, depth: int, threads: int = 1) -> Result:
     warm_training()
-    table = read_file(as_parquet(*generate(rows, columns, 0)), ReadOptions(), Limits())
+    idle = peak_megabytes(os.getpid())
+    tables = [read_file(as_parquet(*generate(rows, columns, 0)), ReadOptions(), Limits())]
     params = {"rounds": ROUNDS, "depth": depth, "c": C}
     request = TrainRequest(target="label", algorithm="adaboost_reg", params=params, folds=0)
 
     def fit():
-        model = Trainer(table, request, Limits(), threads).train().model
+        # As in a worker, nothing holds the table once it is encoded.
+        model = Trainer(tables.pop(), request, Limits(), threads).train().model
         return lambda features: model.predict(features).labels
 
-    return _measure(fit, columns)
+    return _measure(fit, columns)._replace(idle_megabytes=idle)
 
 
 def lightgbm(rows: int, columns: int, depth: int, like_ours: bool = False) -> Result:
@@ -94,16 +98,17 @@ def scikit_learn(rows: int, columns: int, depth: int) -> float:
 
 def _measure(fit: Callable[[], Callable[[np.ndarray], np.ndarray]], columns: int) -> Result:
     Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before, began = peak_megabytes(os.getpid()), time.perf_counter()
+    began = time.perf_counter()
     with threadpool_limits(1):
         predict = fit()
-    seconds, megabytes = time.perf_counter() - began, peak_megabytes(os.getpid()) - before
+    seconds, megabytes = time.perf_counter() - began, peak_megabytes(os.getpid())
     features, labels = generate(TEST_ROWS, columns, 1)
     return Result(seconds, 100 * np.mean(predict(features) != labels), megabytes)
 
 
-def _alone(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+def _alone(function, *arguments, cores: int = 1):
+    confine = partial(os.sched_setaffinity, 0, sorted(os.sched_getaffinity(0))[:cores])
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), confine) as pool:
         return pool.submit(function, *arguments).result()
 
 
@@ -121,7 +126,7 @@ def compare(rows: int, columns: int, depth: int) -> list[str]:
         f"{alike.seconds / own.seconds:.1f}×",
         f"{_alone(scikit_learn, rows, columns, depth) / own.seconds:.0f}×" if small_enough else "",
         f"{own.error:.2f} / {peer.error:.2f} / {alike.error:.2f}",
-        f"{own.megabytes:.0f} / {peer.megabytes:.0f}",
+        f"{own.megabytes:.0f} / {peer.megabytes:.0f} / {own.idle_megabytes:.0f}",
     ]
 
 
@@ -155,11 +160,15 @@ def main() -> None:
         "Against scikit-learn",
     ]
     print_table(
-        [*header, "Test error, % (ours / LightGBM / sampled)", "MB added (ours / LightGBM)"],
+        [
+            *header,
+            "Test error, % (ours / LightGBM / sampled)",
+            "Peak MB (ours / LightGBM / our idle process)",
+        ],
         (compare(*shape) for shape in [(100_000, 20, 3), *((*shape, 6) for shape in shapes)]),
     )
     rows = shapes[-1][0]
-    both = {threads: _alone(ours, rows, 20, 6, threads) for threads in (1, 2)}
+    both = {threads: _alone(ours, rows, 20, 6, threads, cores=threads) for threads in (1, 2)}
     print_table(
         [f"Threads, on {rows:,} × 20", "Seconds", "Test error, %"],
         ([threads, f"{result.seconds:.2f}", f"{result.error:.3f}"] for threads, result in both.items()),
