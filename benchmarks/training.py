@@ -1,7 +1,7 @@
 """Training speed, accuracy and peak memory beside LightGBM and scikit-learn's AdaBoost, on generated tables.
 
-Each fit runs in a process of its own, on one core. Our time covers what `fit_seconds` does: encoding, binning,
-boosting, and the model's metrics and history. Linux only.
+Each fit runs in a process of its own, on one core. Our time covers what `fit_seconds` does: encoding,
+binning, boosting, and the model's metrics and history. Linux only.
 """
 
 import argparse
