@@ -23,11 +23,12 @@ EIGHT = [
     *("spambase", "phoneme", "telco_churn", "adult"),
     *("bank_marketing", "credit_approval", "vehicle", "pendigits"),
 ]
-# With their training rows. None of these, and none of the eight, was used to choose what `auto` tries.
+# With their training rows.
 OTHERS = {
     **{"penguins": 206, "heart_disease": 181, "german_credit": 600, "digits": 1000, "letter": 5000},
     **{"paper/waveform": 400, "paper/ringnorm": 300, "paper/diabetis": 460, "paper/image": 1300},
     **{"paper/splice": 1900, "paper/banana": 1000, "paper/twonorm": 200},
+    **{"paper/thyroid": 129, "paper/breast_cancer": 166, "paper/flare_solar": 600, "wine": 106},
 }
 
 

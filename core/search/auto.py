@@ -17,8 +17,9 @@ from core.search.search import Trial
 ROWS_WORTH_POLISHING = 5000  # up to here, finer folds and shorter steps are both cheap and a gain
 FINER_FOLDS = 8
 _SECONDS = 200  # to plan for, on one core, if there is no time limit
+_FEW_ROWS, _MANY_ROWS = 1000, 5000
 
-# Each list begins with its most useful candidates: a large table tries only the first few.
+# Each list begins with its most useful candidates, since a large table or a short limit allows only a few.
 # Short steps and few, random thresholds make smooth ensembles, which wrong labels sway less.
 _BOOSTED: dict[str, list[dict[str, Any]]] = {
     "tree": [
@@ -34,36 +35,36 @@ _BOOSTED: dict[str, list[dict[str, Any]]] = {
     ],
     "svm": [{"svm_c": 1.0, "c": 0.1, "output": "confidence", "rounds": 20}],
 }
+_TREES_FOR_MANY_ROWS = {"depth": 5, "c": 0.002, "learning_rate": 0.3}  # which can afford exact thresholds
+
 # Metric, sharpness and ridges.
 _SMOOTH = [
-    ("diagonal", 8.0, (0.2,)),
-    ("whitened", 1.0, (0.1, 1.0)),
-    ("full", 6.0, (0.1,)),
-    ("plain", 1.0, (0.1, 2.0)),
+    ("diagonal", 8.0, [0.2]),
+    ("whitened", 1.0, [0.1, 1.0]),
+    ("full", 6.0, [0.1]),
+    ("plain", 1.0, [0.1, 2.0]),
 ]
+_SMOOTH_FOR_FEW_ROWS = ("plain", 6.0, [15.0])  # little more than a local mean of the labels
 
 
 def candidates(
     sample: Sample, learner: str | None, params: Mapping[str, Any], time_limit: float | None
 ) -> list[Recipe]:
-    """`params` are pinned in the boosted candidates of `learner`, or of trees if that is None."""
-    rows, columns, rounds = len(sample.labels), vote_columns(sample.classes), _rounds(sample)
-    seconds = min(time_limit or math.inf, _SECONDS)
-    # The rough seconds of one candidate's folds. Shapes alone give them, so the choice is repeatable.
-    boosted = columns * rounds * (rows * (20 + len(sample.levels)) * 2e-9 + 2e-4)
-    smooth = min(rows, MOST_ROWS) * 2e-4 + rows * 6e-6
+    """`params` are pinned in the boosted candidates of `learner`, or of trees if that is None.
 
-    recipes: list[Recipe] = []
-    if learner in (None, "svm"):
-        for metric, sharpness, ridges in _SMOOTH[: int(0.2 * seconds / smooth)]:
-            shapes: Any = ({"metric": metric, "sharpness": sharpness, "ridge": ridge} for ridge in ridges)
-            recipes += [Recipe(algorithm=LEAST_SQUARES, learner="svm", params=shape) for shape in shapes]
-    for settings in _BOOSTED[learner or "tree"][: max(int(0.5 * seconds / boosted), 1 if time_limit else 2)]:
-        # More rows outvote wrong labels by themselves, and need less mistrust.
-        sized = {"rounds": rounds, **settings, "c": round(settings["c"] * min(1, (2000 / rows) ** 0.5), 5)}
-        recipes += _boosted(learner or "tree", sized | dict(params), sample)
-    if learner is None and 25 * boosted < seconds:
-        recipes += _boosted("rbf", _BOOSTED["rbf"][0], sample)
+    How many there are follows from shapes alone, not from a clock, so that the search is repeatable.
+    """
+    seconds = min(time_limit or math.inf, _SECONDS)
+    affordable = int(0.5 * seconds / _seconds_for_trees(sample))
+    boosted = _BOOSTED[learner or "tree"]
+    if learner in (None, "tree") and len(sample.labels) > _MANY_ROWS:
+        boosted = [*boosted, _TREES_FOR_MANY_ROWS]
+
+    recipes = _smooth(len(sample.labels), 0.2 * seconds) if learner in (None, "svm") else []
+    for settings in boosted[: max(affordable, 1 if time_limit else 2)]:
+        recipes += _boosted(learner or "tree", settings, params, sample)
+    if learner is None and affordable > 12:  # a net takes as long as many trees
+        recipes += _boosted("rbf", _BOOSTED["rbf"][0], {}, sample)
     return recipes
 
 
@@ -74,16 +75,43 @@ def in_shorter_steps(chosen: Sequence[Trial]) -> list[Recipe]:
     factor = int(np.clip(1 + spare / (1 + sum(trial.cost for trial in trees)), 1, 3))
 
     def shortened(recipe: Recipe) -> Recipe:
+        if recipe.learner != "tree":
+            return recipe
         params: dict[str, Any] = recipe.params
         rounds, rate = params["rounds"] * factor, round(params["learning_rate"] / factor, 4)
         return recipe.with_params(rounds=rounds, learning_rate=rate)
 
-    return [shortened(t.recipe) if t.recipe.learner == "tree" else t.recipe for t in chosen]
+    return [shortened(trial.recipe) for trial in chosen]
+
+
+def _smooth(rows: int, seconds: float) -> list[Recipe]:
+    shapes = [*_SMOOTH, _SMOOTH_FOR_FEW_ROWS] if rows <= _FEW_ROWS else _SMOOTH
+    seconds_each = min(rows, MOST_ROWS) * 2e-4 + rows * 6e-6
+    return [
+        Recipe(
+            algorithm=LEAST_SQUARES,
+            learner="svm",
+            params={"metric": metric, "sharpness": sharpness, "ridge": ridge},
+        )
+        for metric, sharpness, ridges in shapes[: int(seconds / seconds_each)]
+        for ridge in ridges
+    ]
+
+
+def _boosted(
+    learner: str, settings: Mapping[str, Any], pinned: Mapping[str, Any], sample: Sample
+) -> list[Recipe]:
+    # More rows outvote wrong labels by themselves, and need less mistrust.
+    c = round(settings["c"] * min(1, math.sqrt(2000 / len(sample.labels))), 5)
+    params = {"rounds": _rounds(sample), **settings, "c": c, **pinned}
+    return expand("adaboost_reg", learner, params, sample.copies)
 
 
 def _rounds(sample: Sample) -> int:
-    return int(np.clip(round(2 * len(sample.labels) ** 0.5, -1), 100, 400))
+    return int(np.clip(round(2 * math.sqrt(len(sample.labels)), -1), 100, 400))
 
 
-def _boosted(learner: str, params: Mapping[str, Any], sample: Sample) -> list[Recipe]:
-    return expand("adaboost_reg", learner, params, sample.copies)
+def _seconds_for_trees(sample: Sample) -> float:
+    """Roughly, for all folds of one candidate."""
+    a_round = len(sample.labels) * (20 + len(sample.levels)) * 2e-9 + 2e-4
+    return vote_columns(sample.classes) * _rounds(sample) * a_round

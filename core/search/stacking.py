@@ -22,7 +22,7 @@ _MOST_CELLS = 60_000  # rows × classes; more would hardly move so few parameter
 _RIDGE = 0.5  # on θ, for votes of unit spread
 _INTERCEPT_RIDGE = 0.01
 _NOISE_RIDGE = 0.3  # on the differences between the logs of the classes' noise
-_NOISY_ROWS, _CLEAN_ROWS = 0.5, 2.0
+_NOISY_ROWS, _CLEAN_ROWS = 1.0, 2.0
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Squared loss suits wrong labels: flipping some at random shrinks the best fit, a
 A kernel treats all axes alike, which is its weakness on tables, so the metric is learnt first:
 
     plain      standardised axes
-    diagonal   each axis weighed by the slopes of a pilot fit, so that useless columns stop counting
+    diagonal   long tails bent in, and each axis weighed by a pilot fit's slopes, so useless ones drop out
     whitened   the spread within classes made round, which uncovers small differences between related columns
     full       whitened, then stretched along the pilot's slopes
 """
@@ -67,15 +67,15 @@ class LeastSquaresLearner:
     def _learn(self, metric: str) -> View:
         is_number = self._space.codes == NUMBER
         if metric == "plain":
-            return View.bent(self._points, is_number, at=1.5)
+            return View.bent(self._points, is_number, at=10)  # only outliers, to keep linear relations
         if metric == "diagonal" or len(is_number) > _WIDEST_MIXING:
-            plain = self._view("plain")
-            return plain.stretched(np.linalg.norm(self._slopes(plain), axis=0))
+            bent = View.bent(self._points, is_number, at=1.5)
+            return bent.stretched(np.linalg.norm(self._slopes(bent), axis=0))
         if metric == "whitened":
-            straight = View.bent(self._points, is_number, at=10)  # a bend would spoil linear relations
+            plain = self._view("plain")
             own_class = np.equal.outer(np.unique(self._labels), self._labels).astype(np.float32)
-            means = own_class @ straight.points / own_class.sum(axis=1)[:, None]
-            return straight.mixed(straight.points - own_class.T @ means, power=-0.5, floor=0.02)
+            means = own_class @ plain.points / own_class.sum(axis=1)[:, None]
+            return plain.mixed(plain.points - own_class.T @ means, power=-0.5, floor=0.02)
         whitened = self._view("whitened")
         return whitened.mixed(self._slopes(whitened), power=0.3, floor=0)
 
