@@ -74,13 +74,15 @@ def best_blend(search: Search, without: int | None) -> Blend:
     costs = np.array([trial.cost for trial in search.trials])
     stack = search.stack([trial.votes for trial in search.trials], without)
     sway = stack.sway(_PRICE_OF_A_MICROSECOND * costs)
+    # With many classes one candidate can exceed the whole budget. If it matters, accuracy comes first.
+    budget = MOST_MICROSECONDS + costs[(costs > MOST_MICROSECONDS) & (sway > 0.2 * sway.sum())].sum()
     order = np.argsort(-sway, kind="stable").tolist()
     kept, spent = [order[0]], costs[order[0]]
     for candidate in order[1:]:
         if (
             len(kept) < _MOST_MEMBERS
             and sway[candidate] > _LEAST_SWAY * sway.sum()
-            and spent + costs[candidate] <= MOST_MICROSECONDS
+            and spent + costs[candidate] <= budget
         ):
             kept.append(candidate)
             spent += costs[candidate]
