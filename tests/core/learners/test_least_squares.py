@@ -17,11 +17,11 @@ def fit(x, labels, metric, sharpness=2.0, ridge=0.5):
 @pytest.mark.parametrize(
     ("metric", "rows", "tolerance"),
     [
-        ("plain", 300, 1e-3),
-        ("diagonal", 300, 1e-3),
-        ("whitened", 300, 1e-3),
-        ("full", 300, 1e-3),
-        ("plain", 2100, 0.05),
+        ("plain", 300, 1e-4),
+        ("diagonal", 300, 1e-4),
+        ("whitened", 300, 1e-4),
+        ("full", 300, 1e-4),
+        ("plain", 2100, 0.005),  # only some rows are centres, so it is an approximation
     ],
 )
 def test_the_fit_is_kernel_ridge_regression_through_its_lens(metric, rows, tolerance):
@@ -32,7 +32,7 @@ def test_the_fit_is_kernel_ridge_regression_through_its_lens(metric, rows, toler
     kernel = Matern(length_scale=np.sqrt(3), nu=1.5)(bumps.lens.apply(bumps.space.transform(x)))
     rival = KernelRidge(alpha=0.5, kernel="precomputed").fit(kernel, signs - signs.mean())
     expected = ((rival.predict(kernel) + signs.mean()) / 1.5).clip(-1, 1)
-    np.testing.assert_allclose(bumps.outputs(x)[0], expected, atol=tolerance)
+    assert np.sqrt(np.mean((bumps.outputs(x)[0] - expected) ** 2)) < tolerance
 
 
 def useless_columns(random):
