@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_table
 from benchmarks.service import peak_megabytes, running_service
+from core.learners.trees.binning import bin_count
 from core.limits import Limits
 from core.search.parameters import expand
 from core.tables.reading import ReadOptions, read_file
@@ -77,7 +78,7 @@ def lightgbm(rows: int, columns: int, depth: int, like_ours: bool = False) -> Re
     if like_ours:
         params = expand("adaboost", "tree", {}, np.ones(rows))[0].params
         options |= {
-            "max_bin": int(np.clip(rows / 100, 63, 255)),
+            "max_bin": bin_count(rows),
             "colsample_bytree": params["feature_fraction"],
         }
         options |= {"subsample": params["sample_fraction"], "subsample_freq": 1}

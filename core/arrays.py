@@ -1,4 +1,4 @@
-"""Names for the kinds of array that pass between modules."""
+"""Names for the kinds of array and value that pass between modules."""
 
 from typing import Any, TypeAlias
 
@@ -12,3 +12,6 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 # Encoded features, (rows, columns) in C order. NaN is missing, and a category is its code.
 Matrix: TypeAlias = NDArray[np.float32]
+
+# A class as the user wrote it. Arrays of labels hold positions in a list of these.
+Label: TypeAlias = bool | int | float | str

@@ -24,6 +24,7 @@ def warm_scoring() -> None:
 
 
 def warm_training() -> None:
+    """Every kernel, those for scoring too."""
     # A process that only serves should not pay for these imports.
     from core.limits import Limits
     from core.tables.reading import read_rows

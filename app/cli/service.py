@@ -72,9 +72,8 @@ def compile_kernels() -> None:
     from worker.runtime import prepare_environment
 
     prepare_environment(_configure())
-    from core.warm_up import warm_scoring, warm_training
+    from core.warm_up import warm_training
 
-    warm_scoring()
     warm_training()
 
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Ints, Label
 from core.errors import InvalidInputError
 from core.limits import Limits
 from core.tables.cells import (
@@ -21,8 +21,6 @@ from core.tables.cells import (
 )
 from core.tables.names import require_names
 from core.tables.table import Table
-
-Label: TypeAlias = bool | int | float | str
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2}|\.0{4,})?")
 _FEW_CLASSES = 20

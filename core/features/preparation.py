@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Matrix
+from core.arrays import Floats, Ints, Label, Matrix
 from core.features.encoder import Encoder
-from core.features.labels import Label, rare_class_warnings, read_labels
+from core.features.labels import rare_class_warnings, read_labels
 from core.features.leaks import leak_warnings
 from core.features.roles import Roles
 from core.features.selection import Ignored, resolve_roles, select_features

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Label
 from core.errors import InvalidInputError
-from core.features.labels import Label, Labels, find_classes
+from core.features.labels import Labels, find_classes
 from core.features.roles import MAX_WEIGHT
 from core.tables.cells import quote, quote_some
 from core.tables.table import Table

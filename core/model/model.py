@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from core.arrays import Floats, Ints, Matrix
+from core.arrays import Floats, Ints, Label, Matrix
 from core.errors import InvalidInputError
 from core.features.encoder import Encoder
 from core.model.scorer import Prediction, Scorer, margins_of
-from core.model.summary import Label
 
 _BYTES_FOR_AN_ENTRY = 400  # a round of the history, or a category, as Python objects
 

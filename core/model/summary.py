@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Label = bool | int | float | str
+from core.arrays import Label
+
 Params = dict[str, bool | int | float | str | None]
 Share = Annotated[float, Field(ge=0, le=1)]
 Ending = Literal["rounds", "perfect_hypothesis", "no_useful_hypothesis", "time_limit"]

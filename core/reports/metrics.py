@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Label
 from core.model.member import votes_by_class
 from core.model.scorer import Prediction
-from core.model.summary import ClassMetrics, Label, Metrics
+from core.model.summary import ClassMetrics, Metrics
 
 
 def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequence[Label]) -> Metrics:

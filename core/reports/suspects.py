@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from core.arrays import Label
 from core.errors import ConflictError
-from core.model.summary import Label
 from core.reports.report import Report
 
 

@@ -23,8 +23,11 @@ class Trial:
     was_cut_short: bool
     cost: float  # rough microseconds to score a row
     error: float
-    log_loss: float
     fold_losses: Floats  # the part of `log_loss` that each fold gave
+
+    @property
+    def log_loss(self) -> float:
+        return float(self.fold_losses.sum())
 
 
 class Search:
@@ -71,15 +74,7 @@ class Search:
         predicted, probabilities = self.stack([votes]).fit().link.apply(votes.astype(np.float64))
         fold_losses = np.bincount(self.folds, weights * log_losses(probabilities, labels)).astype(np.float64)
         cost = float(np.mean([outcome["costs"][variant] for outcome in outcomes]))
-        return Trial(
-            recipe,
-            votes,
-            bool(cuts),
-            cost,
-            float(weights @ (predicted != labels)),
-            fold_losses.sum(),
-            fold_losses,
-        )
+        return Trial(recipe, votes, bool(cuts), cost, float(weights @ (predicted != labels)), fold_losses)
 
 
 def _sharing_a_run(recipes: Sequence[Recipe]) -> list[list[Recipe]]:

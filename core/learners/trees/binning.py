@@ -15,11 +15,15 @@ from core.arrays import Bytes, Floats, Floats32, Ints, Matrix
 from core.compiled import kernel
 from core.learners.base import Sample, require, take_array
 
-MOST_BINS = 255
+_MOST_BINS = 255
 _FEWEST_BINS = 63
 _ROWS_FOR_A_BIN = 100
 _ROWS_FOR_EDGES = 50_000
 _OWN_BIN_CATEGORIES = 48
+
+
+def bin_count(rows: float) -> int:
+    return int(np.clip(rows / _ROWS_FOR_A_BIN, _FEWEST_BINS, _MOST_BINS))
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class Bins:
 
     @classmethod
     def fit(cls, sample: Sample) -> Self:
-        count = int(np.clip(sample.copies.sum() / _ROWS_FOR_A_BIN, _FEWEST_BINS, MOST_BINS))
+        count = bin_count(sample.copies.sum())
         rows: Any = slice(None)
         if len(sample.labels) > _ROWS_FOR_EDGES:
             rows = np.sort(np.random.default_rng(0).integers(len(sample.labels), size=_ROWS_FOR_EDGES))
