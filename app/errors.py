@@ -1,8 +1,8 @@
-"""The errors that only the service can meet. The others are in `core.errors`."""
+"""The errors that only the service can meet. The others are in `softmargin.errors`."""
 
 from typing import Any
 
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 
 
 class UnauthenticatedError(SoftmarginError):

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.datasets import make_moons
 
-from benchmarks.direct import Ensemble, Rows, fit_ensemble
-from core.learners.gaussian.rbf import RbfLearner
+from softmargin.learners.gaussian.rbf import RbfLearner
+from tests.support.direct import Ensemble, Rows, fit_ensemble
 
 ROWS, WRONG_SHARE = 250, 0.12
 METHODS = {"Hard margin: adaboost": (0.0, "#d55e00"), "Soft margin: adaboost_reg, c = 0.1": (0.1, "#009e73")}

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.service import Server, pinned_to
+from tests.support.serving import Server, pinned_to
 
 SCRIPT = """
 local requests, turn = {}, 0

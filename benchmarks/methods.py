@@ -17,17 +17,17 @@ from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from threadpoolctl import threadpool_limits
 
-from benchmarks.direct import Ensemble, Rows, fit_ensemble
 from benchmarks.markdown import print_table
-from benchmarks.references import PlainNet, clarabel_qp, highs_lp
-from core.arrays import Floats, Floats32, Matrix
-from core.boosting.lp import solve_lp
-from core.boosting.qp import solve_qp
-from core.learners.base import Learner
-from core.learners.gaussian.rbf import RbfLearner
-from core.learners.gaussian.svm import SvmLearner
-from core.learners.trees.learner import BinnedSample, TreeLearner
-from core.search.parameters import OF_LEARNER, expand
+from softmargin.arrays import Floats, Floats32, Matrix
+from softmargin.boosting.lp import solve_lp
+from softmargin.boosting.qp import solve_qp
+from softmargin.learners.base import Learner
+from softmargin.learners.gaussian.rbf import RbfLearner
+from softmargin.learners.gaussian.svm import SvmLearner
+from softmargin.learners.trees.learner import BinnedSample, TreeLearner
+from softmargin.search.parameters import OF_LEARNER, expand
+from tests.support.direct import Ensemble, Rows, fit_ensemble
+from tests.support.references import PlainNet, clarabel_qp, highs_lp
 
 ROUNDS = 200
 PROGRAMS = [("LP, nu", solve_lp, 0.3), ("QP, c", solve_qp, 100)]
@@ -47,15 +47,15 @@ def main() -> None:
 def time_programs(rows: int) -> None:
     table = []
     for kind, output in (("rbf", "sign"), ("tree", "confidence")):
-        agreement, copies = boosted_agreement(kind, output, rows), np.ones(rows)
+        agreement, sample_weight = boosted_agreement(kind, output, rows), np.ones(rows)
         peers = [
             {"HiGHS simplex": highs_lp, "HiGHS interior point": partial(highs_lp, method="highs-ipm")},
             {"Clarabel": clarabel_qp},
         ]
         for (name, solve, value), solvers in zip(PROGRAMS, peers, strict=True):
-            ours, found = timed(partial(solve, agreement, copies, value))
+            ours, found = timed(partial(solve, agreement, sample_weight, value))
             (theirs, objective), peer = min(
-                (timed(partial(solver, agreement, copies, value), repeats=1), peer)
+                (timed(partial(solver, agreement, sample_weight, value), repeats=1), peer)
                 for peer, solver in solvers.items()
             )
             times = [f"{ours:.2f}", f"{theirs:.1f} ({peer})", f"{theirs / ours:.0f}×"]

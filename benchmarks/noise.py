@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.labelled import Split, load, split
 from benchmarks.markdown import print_table
 from benchmarks.noise_peers import CATBOOST, FOREST, LIGHTGBM, PEERS, SVM, TUNED_LIGHTGBM, Answer, ask_peer
-from benchmarks.service import Service, running_service
+from tests.support.serving import Service, running_service
 
 OURS = "softmargin"
 STRONGEST = [FOREST, CATBOOST, SVM, TUNED_LIGHTGBM]

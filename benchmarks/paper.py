@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import protocol
 from benchmarks.markdown import print_table
 from benchmarks.protocol import FOLDS, GRIDS, Trial
-from core.arrays import Floats
+from softmargin.arrays import Floats
 
 METHODS = list(GRIDS)
 # Training rows, splits, and the published test error of each method.

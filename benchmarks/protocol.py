@@ -10,14 +10,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from benchmarks.direct import Rows, fit_ensemble
-from core.boosting.lp import lp_path
-from core.boosting.qp import qp_path
-from core.learners.gaussian.rbf import RbfLearner
-from core.limits import Limits
-from core.tables.reading import read_rows
-from core.training.request import TrainRequest
-from core.training.trainer import Trainer
+from softmargin.boosting.lp import lp_path
+from softmargin.boosting.qp import qp_path
+from softmargin.learners.gaussian.rbf import RbfLearner
+from softmargin.limits import Limits
+from softmargin.tables.reading import read_rows
+from softmargin.training.request import TrainRequest
+from softmargin.training.trainer import Trainer
+from tests.support.direct import Rows, fit_ensemble
 
 FOLDS = 5
 # Candidates for each method. Of two with the same validation error, the first wins.

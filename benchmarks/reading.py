@@ -17,9 +17,9 @@ import pandas as pd
 import polars as pl
 
 from benchmarks.markdown import print_table
-from benchmarks.service import Service, peak_megabytes, running_service
-from core.limits import Limits
-from core.tables.reading import ReadOptions, read_file
+from softmargin.limits import Limits
+from softmargin.tables.reading import ReadOptions, read_file
+from tests.support.serving import Service, peak_megabytes, running_service
 
 COLUMNS = 20
 REPEATS = 3

@@ -23,11 +23,11 @@ from sqlalchemy import insert
 
 from benchmarks.load import KEY, SERVER_CORE, Load, tensor
 from benchmarks.markdown import print_table
-from benchmarks.service import Service, running_service
 from store.columns import Now
 from store.database import Database
 from store.models import NewVersion, insert_version
 from store.schema import jobs
+from tests.support.serving import Service, running_service
 from worker.settings import Settings
 
 FEATURES = [f"x{number}" for number in range(20)]

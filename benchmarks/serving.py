@@ -26,7 +26,7 @@ from sklearn.datasets import make_classification
 
 from benchmarks.load import KEY, SERVER_CORE, Load, Outcome, tensor
 from benchmarks.markdown import print_table
-from benchmarks.service import Server, Service, free_port, running_server, running_service
+from tests.support.serving import Server, Service, free_port, running_server, running_service
 
 REAL_TABLES = {"telco_churn": "Churn", "spambase": "spam", "pendigits": "column_17"}
 PEER = "FastAPI and ONNX Runtime"

@@ -20,14 +20,14 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_table
-from benchmarks.service import peak_megabytes, running_service
-from core.learners.trees.binning import bin_count
-from core.limits import Limits
-from core.search.parameters import expand
-from core.tables.reading import ReadOptions, read_file
-from core.training.request import TrainRequest
-from core.training.trainer import Trainer
-from core.warm_up import warm_training
+from softmargin.learners.trees.binning import bin_count
+from softmargin.limits import Limits
+from softmargin.search.parameters import expand
+from softmargin.tables.reading import ReadOptions, read_file
+from softmargin.training.request import TrainRequest
+from softmargin.training.trainer import Trainer
+from softmargin.warm_up import warm_training
+from tests.support.serving import peak_megabytes, running_service
 
 SHAPES = [(10_000, 10), (10_000, 200), (100_000, 20), (100_000, 200), (1_000_000, 10), (1_000_000, 200)]
 ROUNDS, TIMED_ROUNDS, TEST_ROWS, C = 200, 2, 100_000, 0.003

@@ -11,10 +11,10 @@ from itertools import product
 import numpy as np
 from sklearn.datasets import load_wine
 
-from benchmarks.direct import Rows, fit_ensemble
 from benchmarks.markdown import print_table
-from core.arrays import Floats
-from core.learners.gaussian.svm import SvmLearner
+from softmargin.arrays import Floats
+from softmargin.learners.gaussian.svm import SvmLearner
+from tests.support.direct import Rows, fit_ensemble
 
 TEST_ROWS = 79
 FIXED = (2.0, 6.0, 12.0)

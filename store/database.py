@@ -10,7 +10,7 @@ import psycopg
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 
 _PATIENCE_SECONDS = 2
 # Noticing within seconds that the server is gone; a URL's own parameters take precedence.

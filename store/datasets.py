@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, delete, insert, select
 
-from core.errors import ConflictError, NotFoundError
+from softmargin.errors import ConflictError, NotFoundError
 from store.chunks import read_chunks, write_chunks
 from store.database import Database
 from store.records import Page, read_page, select_fields

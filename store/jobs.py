@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from core.errors import ConflictError, NotFoundError, QueueFullError
+from softmargin.errors import ConflictError, NotFoundError, QueueFullError
 from store.columns import Now
 from store.database import Database, lock
 from store.datasets import NewDataset, find_dataset, insert_dataset

@@ -4,7 +4,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from core.errors import ConflictError
+from softmargin.errors import ConflictError
 from store.database import Database, lock
 
 

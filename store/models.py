@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
-from core.errors import ConflictError, NotFoundError
+from softmargin.errors import ConflictError, NotFoundError
 from store.chunks import read_chunks, write_chunks
 from store.database import Database, lock, upsert
 from store.records import Page, read_page, select_fields

@@ -10,10 +10,10 @@ import pytest
 # As in the service. This must come before anything imports NumPy.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from benchmarks.service import Service, running_service
 from store.database import Database
 from store.migrate import migrate
 from tests.support.servers import Postgres, running_postgres
+from tests.support.serving import Service, running_service
 
 
 @pytest.fixture(scope="session")

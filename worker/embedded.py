@@ -9,7 +9,7 @@ import threading
 import time
 from typing import Self
 
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 from store.database import Database
 from store.workers import count_workers
 from worker.celery_worker import new_worker_id, release_and_announce, run_worker

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import core
+import softmargin
 
-_SOURCE = Path(core.__file__).parent
+_SOURCE = Path(softmargin.__file__).parent
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def drop_stale_kernels(source: Path, cache: Path, stamp: Path) -> None:
     """numba notices a change to a kernel's own file, but not one to a kernel that it calls in another."""
     texts = {file: file.read_bytes() for file in sorted(source.rglob("*.py"))}
     kernels = {
-        file: text for file, text in texts.items() if b"core.compiled" in text or b"numba.njit" in text
+        file: text for file, text in texts.items() if b"softmargin.compiled" in text or b"numba.njit" in text
     }
     everything = b"".join(kernels.values())
     shared = b"".join(text for file, text in kernels.items() if f".{file.stem} import".encode() in everything)

@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from core.warm_up import warm_training
+from softmargin.warm_up import warm_training
 from store.claims import claim_job, release_work
 from store.database import Database, DatabaseUnavailableError
 from store.workers import check_in

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from core.tables.storage import load_table
-from core.training.request import TrainRequest
-from core.training.trainer import Trainer
+from softmargin.tables.storage import load_table
+from softmargin.training.request import TrainRequest
+from softmargin.training.trainer import Trainer
 from store.database import Database
 from store.datasets import read_dataset
 from worker.broker import Broker

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from core.limits import Limits
+from softmargin.limits import Limits
 
 
 class Settings(BaseSettings):

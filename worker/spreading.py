@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from core.threads import Threads
-from core.training.trainer import Trainer
+from softmargin.threads import Threads
+from softmargin.training.trainer import Trainer
 from store.claims import Claim, read_backlog
 from store.database import DatabaseUnavailableError
 from store.fits import (

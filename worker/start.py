@@ -4,7 +4,7 @@ import logging
 import time
 from contextlib import closing
 
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 from store.database import Database, DatabaseUnavailableError
 from store.migrate import migrate
 from worker.kernels import make_writable

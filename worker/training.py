@@ -4,9 +4,9 @@ import logging
 import time
 from functools import partial
 
-from core.errors import SoftmarginError
-from core.model.file import dump_model
-from core.reports.report import dump_report
+from softmargin.errors import SoftmarginError
+from softmargin.model.file import dump_model
+from softmargin.reports.report import dump_report
 from store.claims import Claim, fail_job, finish_job, renew_claim
 from store.models import NewVersion
 from worker.lease import Lease, LeaseLostError, through_outage

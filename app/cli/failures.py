@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 
 
 class ExitCode(IntEnum):

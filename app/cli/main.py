@@ -6,7 +6,7 @@ import typer
 
 from app.cli import models, service, training
 from app.cli.failures import CommandError, ExitCode
-from core.errors import SoftmarginError
+from softmargin.errors import SoftmarginError
 
 cli = typer.Typer(
     help="Trains and serves classifiers on tables whose labels are partly wrong.",

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from core.errors import InvalidInputError, SoftmarginError
+from softmargin.errors import InvalidInputError, SoftmarginError
 
 if TYPE_CHECKING:
     from app.settings import ApiSettings
@@ -28,7 +28,7 @@ def serve(
 ) -> None:
     """Serve the API. With no broker configured, run a worker too."""
     settings = _configure(data_dir=data_dir)
-    from app import launch
+    from app.server import launch
 
     launch.serve(settings, host, port, processes)
 
@@ -72,7 +72,7 @@ def compile_kernels() -> None:
     from worker.runtime import prepare_environment
 
     prepare_environment(_configure())
-    from core.warm_up import warm_training
+    from softmargin.warm_up import warm_training
 
     warm_training()
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from app.intake.forms import NESTED_FIELDS
-from app.web.replies import BINARY, JSON
+from app.wire.forms import NESTED_FIELDS
+from app.wire.replies import BINARY, JSON
 
 Schema = dict[str, Any]
 

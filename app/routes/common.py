@@ -6,10 +6,10 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Path, Query, Request, Response
 
-from app.intake.upload import Upload, receive_upload
 from app.routes.shapes import Page
-from app.service import Service
-from app.web.replies import Reply
+from app.state.service import Service
+from app.wire.replies import Reply
+from app.wire.upload import Upload, receive_upload
 
 Item = TypeVar("Item")
 

@@ -1,12 +1,12 @@
 from fastapi import APIRouter, Request, Response
 
+from app.operations.uploads import store_dataset
 from app.routes import examples
 from app.routes.bodies import table_body
 from app.routes.common import Paging, upload_of
 from app.routes.shapes import Dataset, Page
-from app.service import TheService
-from app.tasks.uploads import store_dataset
-from core.tables.options import ReadOptions
+from app.state.service import TheService
+from softmargin.tables.options import ReadOptions
 from store import datasets
 
 router = APIRouter(tags=["Datasets"])
@@ -26,16 +26,16 @@ async def add_dataset(request: Request, service: TheService, response: Response)
 @router.get("/datasets")
 async def list_datasets(paging: Paging, service: TheService) -> Page[Dataset]:
     """The newest first. A table that was posted to `/train` is a dataset too."""
-    page = await service.storage.call(datasets.list_datasets, limit=paging.limit, offset=paging.offset)
+    page = await service.queries.call(datasets.list_datasets, limit=paging.limit, offset=paging.offset)
     return paging.of(map(Dataset.model_validate, page.items), page.total)
 
 
 @router.get("/datasets/{id}")
 async def get_dataset(id: str, service: TheService) -> Dataset:
-    return Dataset.model_validate(await service.storage.call(datasets.get_dataset, id))
+    return Dataset.model_validate(await service.queries.call(datasets.get_dataset, id))
 
 
 @router.delete("/datasets/{id}", status_code=204)
 async def delete_dataset(id: str, service: TheService) -> None:
     """Its models go on predicting. It is a 409 while a job needs the table."""
-    await service.storage.call(datasets.delete_dataset, id)
+    await service.queries.call(datasets.delete_dataset, id)

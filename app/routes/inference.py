@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Request, Response
 from pydantic import BaseModel, Field
 from starlette.types import Receive
 
-from app.inference.protocol import (
+from app.operations.open_inference import (
     JSON_LENGTH,
     Framing,
     InferenceRequest,
@@ -16,14 +16,14 @@ from app.inference.protocol import (
     infer_in_helper,
     output_types,
 )
-from app.inference.tensors import TEXT_TYPE
-from app.intake.upload import Headers, receive_upload
 from app.routes import examples
 from app.routes.bodies import FILE, json_body
 from app.routes.common import Name, respond
-from app.service import Service, TheService
-from app.serving.references import is_numbered
-from app.web.replies import BINARY, Reply
+from app.state.service import Service, TheService
+from app.wire.references import is_numbered
+from app.wire.replies import BINARY, Reply
+from app.wire.tensors import TEXT_TYPE
+from app.wire.upload import Headers, receive_upload
 from store.database import Database
 
 router = APIRouter(tags=["Open Inference Protocol"])
@@ -91,14 +91,14 @@ async def server_live() -> dict[str, bool]:
 
 @router.get("/v2/health/ready")
 async def server_ready(service: TheService) -> dict[str, bool]:
-    await service.storage.call(Database.ping)
+    await service.queries.call(Database.ping)
     return {"ready": True}
 
 
 @router.get("/v2/models/{name}")
 async def model_metadata(name: Name, service: TheService) -> ModelMetadata:
     served = await service.cache.get(name)
-    model, entry = served.model, service.storage.catalog.entries.get(served.name)
+    model, entry = served.model, service.queries.catalog.entries.get(served.name)
     return ModelMetadata(
         name=served.name,
         versions=list(map(str, sorted(entry.versions))) if entry else [],

@@ -5,14 +5,13 @@ from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
+from app.operations.uploads import TrainFields, queue_training
 from app.routes import examples
 from app.routes.bodies import table_body
 from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
-from app.service import TheService
-from app.tasks.uploads import TrainFields, queue_training
-from app.waiting import wait_for_job
-from app.web.protocol import STOPPING
+from app.state.service import TheService
+from app.state.waiting import STOPPING, wait_for_job
 from store import jobs
 
 router = APIRouter(tags=["Training"])
@@ -37,7 +36,7 @@ async def train(
         job = await service.delegate(queue_training, upload, idempotency_key)
     if job.state == "queued":
         await run_in_threadpool(service.broker.announce_job)
-    job = await wait_for_job(service.storage, job, wait, partial(_is_interrupted, request))
+    job = await wait_for_job(service.queries, job, wait, partial(_is_interrupted, request))
     if wait and job.ended:
         _refuse_unless_succeeded(job)
         response.status_code = 200
@@ -50,26 +49,26 @@ async def list_jobs(
     paging: Paging, service: TheService, state: jobs.State | None = None, name: str | None = None
 ) -> Page[Job]:
     """The newest first."""
-    storage = service.storage
-    page = await storage.call(
+    queries = service.queries
+    page = await queries.call(
         jobs.list_jobs, limit=paging.limit, offset=paging.offset, state=state, name=name
     )
-    await storage.refresh()  # so that every model which the page names can be used at once
+    await queries.refresh()  # so that every model which the page names can be used at once
     return paging.of(map(Job.model_validate, page.items), page.total)
 
 
 @router.get("/jobs/{id}")
 async def get_job(id: str, service: TheService, request: Request, wait: Wait = 0) -> Job:
-    job = await service.storage.call(jobs.get_job, id)
+    job = await service.queries.call(jobs.get_job, id)
     return Job.model_validate(
-        await wait_for_job(service.storage, job, wait, partial(_is_interrupted, request))
+        await wait_for_job(service.queries, job, wait, partial(_is_interrupted, request))
     )
 
 
 @router.post("/jobs/{id}/cancel")
 async def cancel_job(id: str, service: TheService) -> Job:
     """A cancelled job leaves no model. It is a 409 if the job has already succeeded or failed."""
-    return Job.model_validate(await service.storage.call(jobs.cancel_job, id))
+    return Job.model_validate(await service.queries.call(jobs.cancel_job, id))
 
 
 async def _is_interrupted(request: Request) -> bool:

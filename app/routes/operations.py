@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
 from app.errors import UnavailableError
-from app.service import TheService
+from app.state.service import TheService
 from store.database import DatabaseUnavailableError
 from store.figures import read_job_figures
 
@@ -43,7 +43,7 @@ async def ready(service: TheService) -> Readiness:
 async def metrics(service: TheService) -> Response:
     """For Prometheus. It answers while the database is down too, without the figures of jobs."""
     try:
-        jobs = await service.storage.call(read_job_figures)
+        jobs = await service.queries.call(read_job_figures)
     except (DatabaseUnavailableError, UnavailableError):
         jobs = None
     service.flush_metrics()

@@ -4,17 +4,17 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 from starlette.types import Receive
 
-from app.intake.upload import Headers, receive_upload
+from app.operations.predict_reply import reply_to_rows
+from app.operations.predict_request import PredictRequest, decode_rows, small_json_request
+from app.operations.predictions import model_asked_for, predict_upload
 from app.routes import examples
 from app.routes.bodies import TEXT, Schema, table_body
 from app.routes.common import respond
 from app.routes.shapes import Prediction
-from app.service import Service, TheService
-from app.serving.predict_reply import reply_to_rows
-from app.serving.predict_request import PredictRequest, decode_rows, small_json_request
-from app.tasks.predictions import model_asked_for, predict_upload
-from app.web.replies import Reply, prefers
-from core.tables.options import ReadOptions
+from app.state.service import Service, TheService
+from app.wire.replies import Reply, prefers
+from app.wire.upload import Headers, receive_upload
+from softmargin.tables.options import ReadOptions
 
 HELPER_ROWS = 5000  # more go to a helper, since making Python objects of them holds the GIL
 

@@ -3,14 +3,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 from fastapi import APIRouter, Header, Query, Request, Response
 
+from app.operations import margins, suspects
 from app.routes import examples
 from app.routes.bodies import TEXT, table_body
 from app.routes.common import Ref, respond, upload_of
 from app.routes.shapes import Suspects
-from app.service import TheService
-from app.tasks import margins, suspects
-from app.web.replies import SVG, Reply, prefers
-from core.model.summary import History
+from app.state.service import TheService
+from app.wire.replies import SVG, Reply, prefers
+from softmargin.model.summary import History
 
 router = APIRouter(tags=["Reports"])
 

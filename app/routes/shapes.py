@@ -5,8 +5,8 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from core.arrays import Label
-from core.model.summary import Summary
+from softmargin.arrays import Label
+from softmargin.model.summary import Summary
 from store.jobs import State
 from store.models import ModelName, Version
 

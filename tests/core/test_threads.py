@@ -1,6 +1,6 @@
 import pytest
 
-from core.threads import Threads, row_blocks
+from softmargin.threads import Threads, row_blocks
 
 
 def test_nested_maps_keep_their_order_and_do_not_deadlock():

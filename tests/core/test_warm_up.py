@@ -5,7 +5,7 @@ import sys
 SCRIPT = """
 import gc, numpy as np
 from numba.core.dispatcher import Dispatcher
-from core.warm_up import warm_scoring, warm_training
+from softmargin.warm_up import warm_scoring, warm_training
 
 def signatures():
     kernels = [found for found in gc.get_objects() if isinstance(found, Dispatcher)]
@@ -16,7 +16,7 @@ for_scoring = signatures()
 warm_training()
 for_training = signatures()
 
-from core.model.file import dump_model, load_model
+from softmargin.model.file import dump_model, load_model
 from tests.support.fitting import noisy_rings, train
 files = []
 for classes in (2, 3):

@@ -4,7 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from benchmarks.service import free_port, running_server
+from tests.support.serving import free_port, running_server
 
 ROOT = Path(__file__).parents[2]
 

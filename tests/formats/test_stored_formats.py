@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.service import running_service
+from tests.support.serving import running_service
 
 FOLDERS = sorted(Path(__file__).parent.glob("version_*"))
 

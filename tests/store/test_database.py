@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 from sqlalchemy import exc, insert
 
-from benchmarks.service import free_port
 from store.database import Database, DatabaseUnavailableError
 from store.schema import datasets
+from tests.support.serving import free_port
 
 
 def test_a_refused_connection_is_an_outage():

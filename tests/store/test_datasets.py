@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from core.errors import ConflictError, NotFoundError
+from softmargin.errors import ConflictError, NotFoundError
 from store.chunks import CHUNK_BYTES
 from store.claims import claim_job, finish_job
 from store.datasets import add_dataset, delete_dataset, get_dataset, list_datasets, read_dataset

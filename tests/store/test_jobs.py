@@ -1,6 +1,6 @@
 import pytest
 
-from core.errors import ConflictError, QueueFullError
+from softmargin.errors import ConflictError, QueueFullError
 from store.claims import claim_job, fail_job, finish_job, renew_claim
 from store.figures import read_job_figures
 from store.jobs import Idempotency, cancel_job, list_jobs

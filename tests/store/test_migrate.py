@@ -5,7 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from core.errors import ConflictError
+from softmargin.errors import ConflictError
 from store.database import Database
 from store.migrate import migrate
 from store.schema import metadata

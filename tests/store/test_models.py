@@ -1,6 +1,6 @@
 import pytest
 
-from core.errors import ConflictError, NotFoundError
+from softmargin.errors import ConflictError, NotFoundError
 from store.catalog import Catalog
 from store.models import (
     NewVersion,

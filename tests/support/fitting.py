@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.learners.base import Sample
-from core.limits import Limits
-from core.tables.reading import read_rows
-from core.training.request import TrainRequest
-from core.training.trainer import Trainer
+from softmargin.learners.base import Sample
+from softmargin.limits import Limits
+from softmargin.tables.reading import read_rows
+from softmargin.training.request import TrainRequest
+from softmargin.training.trainer import Trainer
 
 
 def trainer(columns, threads=1, **fields):

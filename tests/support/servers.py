@@ -12,8 +12,8 @@ from uuid import uuid4
 import psycopg
 import redis
 
-from benchmarks.service import free_port
 from tests.support.programs import Program, find_program, unprivileged_user
+from tests.support.serving import free_port
 
 _DEBIAN_POSTGRES = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
 

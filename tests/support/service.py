@@ -12,11 +12,11 @@ import httpx
 import psutil
 from sqlalchemy import select
 
-from benchmarks.service import free_port
 from store.database import Database
 from store.schema import jobs
 from tests.support.programs import Program, is_alive, wait_for
 from tests.support.servers import Postgres, Redis, running_postgres
+from tests.support.serving import free_port
 from worker.broker import Broker
 from worker.settings import Settings
 

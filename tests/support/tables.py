@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 import xlsxwriter
 
-from core.features.encoder import Encoder
-from core.features.preparation import TrainingSet, prepare
-from core.features.roles import Roles
-from core.limits import Limits
-from core.tables.reading import ReadOptions, read_file, read_rows
-from core.tables.table import Table
+from softmargin.features.encoder import Encoder
+from softmargin.features.preparation import TrainingSet, prepare
+from softmargin.features.roles import Roles
+from softmargin.limits import Limits
+from softmargin.tables.reading import ReadOptions, read_file, read_rows
+from softmargin.tables.table import Table
 
 
 def read(content: str | bytes, expected: Sequence[str] | None = None, **options: Any) -> Table:

@@ -4,9 +4,9 @@ from worker.kernels import drop_stale_kernels
 
 SOURCES = {
     "compiled.py": "numba.njit",
-    "steps.py": "from core.compiled import kernel",
-    "loop.py": "from core.compiled import kernel\nfrom core.steps import step",
-    "plain.py": "from core.loop import run",
+    "steps.py": "from softmargin.compiled import kernel",
+    "loop.py": "from softmargin.compiled import kernel\nfrom core.steps import step",
+    "plain.py": "from softmargin.loop import run",
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.errors import InvalidInputError
+from softmargin.errors import InvalidInputError
 from store.claims import claim_job
 from store.jobs import get_job
 from tests.support.records import LONG, submit

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 from app.cli.training import parse_params
-from benchmarks.service import free_port
 from tests.app.customers import FULL_KEY, PREDICT_KEY
 from tests.support.programs import wait_for
 from tests.support.service import SOFTMARGIN
+from tests.support.serving import free_port
 from tests.support.training import noisy_csv
 
 CHURN = Path(__file__).parents[3] / "examples" / "churn.csv"

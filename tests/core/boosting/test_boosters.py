@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp, softmax
 
-from core.boosting.boosters import LARGEST_STEP, ExponentialBooster
+from softmargin.boosting.boosters import LARGEST_STEP, ExponentialBooster
 from tests.support.fitting import fit_once, noisy_rings, predict
 
 NO_SAMPLING = {"sample_fraction": 1, "feature_fraction": 1}
@@ -37,8 +37,8 @@ def test_adaboost_with_stumps_follows_the_formulas_round_by_round(phi):
 @pytest.mark.parametrize(("c", "p"), [(0, 2), (0.05, 2), (0.5, 2), (0.1, 1), (0.02, 3.5)])
 def test_each_step_minimises_the_regularised_loss(c, p):
     random = np.random.default_rng(0)
-    copies = random.integers(1, 4, 200).astype(float)
-    booster = ExponentialBooster(np.ones(200, np.float32), copies, c=c, p=p)
+    sample_weight = random.integers(1, 4, 200).astype(float)
+    booster = ExponentialBooster(np.ones(200, np.float32), sample_weight, c=c, p=p)
     margins, influence, total = np.zeros(200), np.zeros(200), 0.0
     for _ in range(12):
         agreement = random.normal(0.2, 0.5, 200).clip(-1, 1).astype(np.float32)
@@ -46,9 +46,9 @@ def test_each_step_minimises_the_regularised_loss(c, p):
 
         def exponents(step, now=(margins, influence, total, agreement, weights)):
             margins, influence, total, agreement, weights = now
-            mistrust = copies.sum() * (influence + step * weights) / (total + step) / copies
+            mistrust = sample_weight.sum() * (influence + step * weights) / (total + step) / sample_weight
             return (
-                np.log(copies)
+                np.log(sample_weight)
                 - (margins + step * agreement.astype(float) + c * (total + step) * mistrust**p) / 2
             )
 

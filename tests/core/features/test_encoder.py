@@ -12,11 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from core.errors import InvalidInputError
-from core.features.encoder import Encoder
-from core.features.quantities import date_parts
-from core.limits import Limits
-from core.tables.reading import read_rows
+from softmargin.errors import InvalidInputError
+from softmargin.features.encoder import Encoder
+from softmargin.features.quantities import date_parts
+from softmargin.limits import Limits
+from softmargin.tables.reading import read_rows
 from tests.support.tables import as_csv, as_parquet, as_xlsx, encode_file, prepared, read, table_of
 
 NAN = np.nan

@@ -1,7 +1,7 @@
 import pytest
 
-from core.errors import InvalidInputError
-from core.features.labels import encode_labels
+from softmargin.errors import InvalidInputError
+from softmargin.features.labels import encode_labels
 from tests.support.tables import as_csv, as_xlsx, prepared, read, table_of
 
 

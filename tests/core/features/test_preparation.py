@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from core.errors import InvalidInputError
-from core.features.preparation import check
-from core.features.roles import Roles
-from core.limits import Limits
 from examples.make_churn import make_table
+from softmargin.errors import InvalidInputError
+from softmargin.features.preparation import check
+from softmargin.features.roles import Roles
+from softmargin.limits import Limits
 from tests.support.tables import encode_file, prepared, read, table_of
 
 ROWS = 200

@@ -3,7 +3,7 @@ import pytest
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.kernel_ridge import KernelRidge
 
-from core.learners.least_squares.learner import LeastSquaresLearner
+from softmargin.learners.least_squares.learner import LeastSquaresLearner
 from tests.support.fitting import sample_of
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
-from core.learners.trees.binning import Bins
-from core.learners.trees.learner import BinnedSample, TreeLearner
+from softmargin.learners.trees.binning import Bins
+from softmargin.learners.trees.learner import BinnedSample, TreeLearner
 from tests.support.fitting import sample_of
 
 EXACT = {"sample_fraction": 1, "feature_fraction": 1, "threshold_fraction": 1, "smoothing": 0}

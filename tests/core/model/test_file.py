@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from core.errors import InvalidInputError
-from core.model.file import dump_arrays, dump_model, load_arrays, load_model
+from softmargin.errors import InvalidInputError
+from softmargin.model.file import dump_arrays, dump_model, load_arrays, load_model
 from tests.support.fitting import noisy_rings, predict, train
 
 COLUMNS = noisy_rings(200, classes=3)[0] | {"kind": np.resize(list("pqr"), 200)}

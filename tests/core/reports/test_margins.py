@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.errors import InvalidInputError
-from core.reports.margins import describe_margins
+from softmargin.errors import InvalidInputError
+from softmargin.reports.margins import describe_margins
 
 MARGINS = np.array([0.5, -1.0, 0.0, 1.0 + 1e-9, 0.25])
 LABELS = np.array([0, 2, 2, 0, 0])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from core.model.scorer import Prediction
-from core.reports.metrics import measure
+from softmargin.model.scorer import Prediction
+from softmargin.reports.metrics import measure
 
 
 @pytest.mark.parametrize("classes", [2, 4])

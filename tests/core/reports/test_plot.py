@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from core.reports.margins import describe_margins
-from core.reports.plot import draw_margins
-from core.reports.theory import Bound
+from softmargin.reports.margins import describe_margins
+from softmargin.reports.plot import draw_margins
+from softmargin.reports.theory import Bound
 
 
 def draw(classes, title="model@1", bound=None):

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_moons
 
-from benchmarks.direct import Rows
-from core.arrays import Floats
-from core.boosting.boosters import ExponentialBooster
-from core.boosting.loop import boost
-from core.learners.trees.learner import BinnedSample, TreeLearner
-from core.reports.theory import Bound
+from softmargin.arrays import Floats
+from softmargin.boosting.boosters import ExponentialBooster
+from softmargin.boosting.loop import boost
+from softmargin.learners.trees.learner import BinnedSample, TreeLearner
+from softmargin.reports.theory import Bound
+from tests.support.direct import Rows
 
 MOONS = Rows.of(*make_moons((70, 30), noise=0.3, random_state=0))
 ROUNDS = 3000

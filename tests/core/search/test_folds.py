@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.search.folds import assign_folds
+from softmargin.search.folds import assign_folds
 from tests.support.fitting import sample_of
 
 RANDOM = np.random.default_rng(0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.search.stacking import Stack
+from softmargin.search.stacking import Stack
 
 
 def draw(flip_zero, flip_one, rows=20_000):

@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from core.tables.dates import parse_date, shows_day_first
-from core.tables.notation import Notation, parse_cell
-from core.tables.series import parse_series
+from softmargin.tables.dates import parse_date, shows_day_first
+from softmargin.tables.notation import Notation, parse_cell
+from softmargin.tables.series import parse_series
 from tests.support.tables import prepared, read
 
 MIDNIGHT = datetime(2024, 1, 31, tzinfo=UTC).timestamp()

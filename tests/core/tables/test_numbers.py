@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from core.tables.notation import Notation, parse_cells
-from core.tables.numbers import decimal_mark, parse_number
-from core.tables.series import parse_series
+from softmargin.tables.notation import Notation, parse_cells
+from softmargin.tables.numbers import decimal_mark, parse_number
+from softmargin.tables.series import parse_series
 
 
 @pytest.mark.parametrize(

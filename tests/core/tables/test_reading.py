@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from core.errors import InvalidInputError, MalformedInputError, TooLargeError
-from core.limits import Limits
-from core.tables.reading import ReadOptions, read_file, read_rows
+from softmargin.errors import InvalidInputError, MalformedInputError, TooLargeError
+from softmargin.limits import Limits
+from softmargin.tables.reading import ReadOptions, read_file, read_rows
 from tests.support.tables import as_csv, as_parquet, as_xlsx, contents, read
 
 CLEAN = "city,größe,age\nKöln,1.5,30\nSão Paulo,,41\nKöln,2.25,52\n"

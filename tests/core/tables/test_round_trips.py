@@ -9,8 +9,8 @@ import polars as pl
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from core.errors import SoftmarginError
-from core.tables.storage import dump_table, load_table
+from softmargin.errors import SoftmarginError
+from softmargin.tables.storage import dump_table, load_table
 from tests.support.tables import as_csv, as_parquet, as_xlsx, contents, prepared, read
 
 SEEDED = settings(max_examples=100, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from core.tables.writing import write_csv
+from softmargin.tables.writing import write_csv
 
 
 def written(columns):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
-from core.limits import Limits
-from core.model.file import dump_model, load_model
-from core.reports.margins import describe_margins
-from core.reports.theory import margin_bound
-from core.tables.reading import read_rows
-from core.training.request import TrainRequest
-from core.training.trainer import Trainer
+from softmargin.limits import Limits
+from softmargin.model.file import dump_model, load_model
+from softmargin.reports.margins import describe_margins
+from softmargin.reports.theory import margin_bound
+from softmargin.tables.reading import read_rows
+from softmargin.training.request import TrainRequest
+from softmargin.training.trainer import Trainer
 
 SEARCHED = {
     "adaboost": {},

@@ -1,8 +1,8 @@
 import pytest
 
-from core.errors import InvalidInputError
-from core.limits import Limits
-from core.training.request import TrainRequest, check_request
+from softmargin.errors import InvalidInputError
+from softmargin.limits import Limits
+from softmargin.training.request import TrainRequest, check_request
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from core.reports.suspects import rank_suspects
+from softmargin.reports.suspects import rank_suspects
 from tests.support.fitting import fit_once, noisy_rings, predict, train, trainer
 
 ONE_BOOSTER = {"algorithm": "adaboost_reg", "params": {"rounds": 40}}

@@ -5,10 +5,10 @@ import pytest
 from scipy.optimize import approx_fprime
 from sklearn.datasets import make_moons
 
-from benchmarks.direct import Rows
-from benchmarks.references import PlainNet
-from core.learners.gaussian.energy import Fit, Problem, differentiate, evaluate, in_blocks
-from core.learners.gaussian.rbf import RbfLearner
+from softmargin.learners.gaussian.energy import Fit, Problem, differentiate, evaluate, in_blocks
+from softmargin.learners.gaussian.rbf import RbfLearner
+from tests.support.direct import Rows
+from tests.support.references import PlainNet
 
 DEFAULTS = {"centers": 6, "steps": 5, "ridge": 1e-6, "scale": True, "output": "confidence"}
 MOONS = Rows.of(*make_moons(700, noise=0.3, random_state=0))
@@ -17,7 +17,9 @@ MOONS = Rows.of(*make_moons(700, noise=0.3, random_state=0))
 def outputs_of(rows, sample=None, seed=0, **params):
     sample = sample or rows.sample
     learner = RbfLearner(sample, **DEFAULTS | params)
-    return learner.fit(rows.signs, sample.copies / sample.copies.sum(), np.random.default_rng(seed))[1]
+    return learner.fit(
+        rows.signs, sample.sample_weight / sample.sample_weight.sum(), np.random.default_rng(seed)
+    )[1]
 
 
 @pytest.mark.parametrize(("rows", "width", "ridge"), [(50, 1, 1e-3), (400, 5, 1e-6), (1300, 8, 1e-2)])
@@ -51,10 +53,10 @@ def test_more_steps_fit_better():
 
 
 def test_copies_act_like_repeated_rows():
-    copies = np.random.default_rng(0).integers(1, 4, len(MOONS))
-    weighted = outputs_of(MOONS, replace(MOONS.sample, copies=copies.astype(float)))
-    repeated = outputs_of(MOONS[np.repeat(np.arange(len(MOONS)), copies)])
-    np.testing.assert_allclose(np.repeat(weighted, copies), repeated, atol=0.01)
+    sample_weight = np.random.default_rng(0).integers(1, 4, len(MOONS))
+    weighted = outputs_of(MOONS, replace(MOONS.sample, sample_weight=sample_weight.astype(float)))
+    repeated = outputs_of(MOONS[np.repeat(np.arange(len(MOONS)), sample_weight)])
+    np.testing.assert_allclose(np.repeat(weighted, sample_weight), repeated, atol=0.01)
 
 
 @pytest.mark.parametrize("ridge", [0.0, 1e-6])

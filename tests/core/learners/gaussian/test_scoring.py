@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from core.errors import InvalidInputError
-from core.learners.base import Sample
-from core.learners.gaussian.rbf import RbfLearner
-from core.learners.gaussian.svm import SvmLearner
+from softmargin.errors import InvalidInputError
+from softmargin.learners.base import Sample
+from softmargin.learners.gaussian.rbf import RbfLearner
+from softmargin.learners.gaussian.svm import SvmLearner
 
 ROWS, COUNT = 300, 11
 LEVELS = np.array([0, 0, 0, 4], np.int32)

@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
 
-from core.learners.base import Sample
-from core.learners.gaussian.space import MOST_CATEGORIES, Space, square_distances
+from softmargin.learners.base import Sample
+from softmargin.learners.gaussian.space import MOST_CATEGORIES, Space, square_distances
 
 NAN = np.nan
 
 
-def fit(rows, levels, copies=None, scale=True):
-    copies = np.ones(len(rows)) if copies is None else np.array(copies, float)
-    sample = Sample(np.array(rows, np.float32), np.array(levels), np.zeros(len(rows), np.int32), copies, 2)
+def fit(rows, levels, sample_weight=None, scale=True):
+    sample_weight = np.ones(len(rows)) if sample_weight is None else np.array(sample_weight, float)
+    sample = Sample(
+        np.array(rows, np.float32), np.array(levels), np.zeros(len(rows), np.int32), sample_weight, 2
+    )
     return Space.fit(sample, scale=scale)
 
 
@@ -41,7 +43,7 @@ def test_only_the_most_frequent_of_many_categories_get_an_axis():
 
 
 def test_copies_act_like_repeated_rows():
-    weighted, repeated = fit([[1], [4]], [0], copies=[3, 1]), fit([[1], [1], [1], [4]], [0])
+    weighted, repeated = fit([[1], [4]], [0], sample_weight=[3, 1]), fit([[1], [1], [1], [4]], [0])
     np.testing.assert_allclose([weighted.means, weighted.factors], [repeated.means, repeated.factors])
 
 

@@ -3,9 +3,9 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.svm import SVC
 
-from benchmarks.direct import Rows, fit_ensemble
-from core.learners.gaussian import svm
-from core.learners.gaussian.svm import SvmLearner
+from softmargin.learners.gaussian import svm
+from softmargin.learners.gaussian.svm import SvmLearner
+from tests.support.direct import Rows, fit_ensemble
 
 DEFAULTS = {"svm_c": 1.0, "sigma": 0.5, "sample_fraction": None, "scale": False, "output": "confidence"}
 MOONS = Rows.of(*make_moons((160, 40), noise=0.2, random_state=0))

@@ -1,1 +1,0 @@
-"""The Open Inference Protocol, version 2, as KServe, Triton and MLServer clients speak it."""

@@ -1,0 +1,1 @@
+"""What each request does, as plain functions that a helper process can run. No FastAPI here."""

@@ -1,0 +1,105 @@
+"""Storing what users send: tables, training jobs and exported models."""
+
+import hashlib
+
+import msgspec
+from pydantic import BaseModel, Field
+
+from app.operations.context import Context
+from app.wire.contents import Contents, unpack, unpack_file
+from app.wire.fields import validate
+from app.wire.references import NAME, check_name
+from app.wire.upload import Upload
+from softmargin.errors import InvalidInputError
+from softmargin.features.preparation import check
+from softmargin.model.file import load_model
+from softmargin.tables.cells import quote_some
+from softmargin.tables.options import ReadOptions
+from softmargin.tables.storage import dump_table, load_table
+from softmargin.tables.table import Table
+from softmargin.training.request import TrainRequest, check_request
+from store.datasets import Dataset, NewDataset, add_dataset, read_dataset
+from store.jobs import Idempotency, Job, admit_job, submit_job
+from store.models import NewVersion, Version, add_version
+
+
+class ImportFields(BaseModel):
+    name: str = Field(description="The model's name.", json_schema_extra={"pattern": f"^{NAME}$"})
+
+
+class TrainFields(ReadOptions, TrainRequest, ImportFields):
+    dataset: str | None = Field(None, description="The id of a stored dataset, in place of a table.")
+
+    def training_request(self) -> dict:
+        return self.model_dump(mode="json", include=set(TrainRequest.model_fields), exclude_unset=True)
+
+    def idle_options(self) -> list[str]:
+        given = list(self.model_dump(include=set(ReadOptions.model_fields), exclude_none=True))
+        if self.dataset is None or not given:
+            return []
+        return [f"The dataset was read when it was uploaded, so these have no effect: {quote_some(given)}."]
+
+
+def store_dataset(context: Context, upload: Upload) -> Dataset:
+    limits = context.settings.limits
+    contents = unpack(upload, limits)
+    table = contents.table(validate(ReadOptions, contents.fields), limits)
+    return add_dataset(context.database, _as_dataset(table))
+
+
+def queue_training(context: Context, upload: Upload, idempotency_key: str | None) -> Job:
+    """The cheap checks come first, and nothing is stored until all have passed."""
+    database, limits, max_queued = context.database, context.settings.limits, context.settings.max_queued_jobs
+    contents = unpack(upload, limits)
+    if "wait" in contents.fields:
+        raise InvalidInputError("`wait` goes in the query, as in /train?wait=60.")
+    fields = validate(TrainFields, contents.fields)
+    check_name(fields.name)
+    check_request(fields, limits)
+    if fields.dataset is not None and contents.file is not None:
+        raise InvalidInputError("The request has both a table and a `dataset`. Send one of them.")
+
+    idempotency = Idempotency(idempotency_key, _fingerprint(fields, contents)) if idempotency_key else None
+    if earlier := admit_job(database, max_queued=max_queued, idempotency=idempotency):
+        return earlier
+
+    if fields.dataset is None:
+        table = contents.table(fields, limits)
+    else:
+        table = load_table(read_dataset(database, fields.dataset))
+    warnings = check(table, fields, limits) + fields.idle_options()
+    return submit_job(
+        database,
+        name=fields.name,
+        request=fields.training_request(),
+        dataset=fields.dataset or _as_dataset(table),
+        warnings=warnings,
+        max_queued=max_queued,
+        idempotency=idempotency,
+    )
+
+
+def import_model(context: Context, upload: Upload) -> Version:
+    contents = unpack_file(upload, context.settings.limits)
+    name = check_name(validate(ImportFields, contents.fields).name)
+    file = contents.file_bytes()
+    if not file:
+        raise InvalidInputError("Send the exported model as the body, or as the form field `file`.")
+    return add_version(context.database, name, NewVersion(file, load_model(file).summary))
+
+
+def _as_dataset(table: Table) -> NewDataset:
+    columns = [
+        {"name": column.name, "type": column.type, "missing": column.missing} for column in table.columns
+    ]
+    return NewDataset(dump_table(table), table.rows, columns, table.warnings)
+
+
+def _fingerprint(fields: TrainFields, contents: Contents) -> str:
+    """Of what the request says, not of its bytes: a client picks a new multipart boundary for each try."""
+    said = [fields.model_dump(mode="json", exclude_defaults=True), contents.columns]
+    digest = hashlib.sha256(msgspec.json.encode(said, order="sorted"))
+    digest.update(
+        contents.file_bytes() if contents.rows is None else msgspec.json.format(contents.rows, indent=-1)
+    )
+    return digest.hexdigest()

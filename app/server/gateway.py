@@ -1,0 +1,121 @@
+"""The outermost ASGI application: request ids, access, errors, metrics and the request log.
+
+Predictions are answered from here, because the router alone would cost more than they do.
+"""
+
+import itertools
+import logging
+import re
+import secrets
+from time import perf_counter
+
+from fastapi import FastAPI
+from starlette.types import Message, Receive, Scope, Send
+
+from app.routes.inference import INFER_ROUTE, VERSION_INFER_ROUTE, answer_inference
+from app.routes.predict import answer_prediction
+from app.server.access import Access
+from app.server.problems import problem_reply
+from app.state.service import Service
+from app.wire.upload import Headers
+from softmargin.errors import SoftmarginError
+from worker.logs import log_context
+
+INFERENCE_PATH = re.compile(r"/v2/models/([^/]+)(?:/versions/([^/]+))?/infer")
+OFFERED_ID = re.compile(rb"[\w.:=/+-]{1,128}")
+# Their successes are many and all alike, and a line would cost more than the request. Metrics count them.
+QUIET_ROUTES = ("/predict", "/infer", "/metrics", "/live", "/ready")
+NO_ROUTE = "none"
+
+logger = logging.getLogger("softmargin.requests")
+
+
+class Gateway:
+    def __init__(self, router: FastAPI, service: Service) -> None:
+        self.router = router
+        self.service = service
+        settings = service.settings
+        self._access = Access(full_keys=settings.api_keys, predict_keys=settings.predict_keys)
+        self._id_prefix = secrets.token_hex(6).encode()
+        self._serials = itertools.count(1)
+        self._log_everything = settings.log_level == "debug"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self.router(scope, receive, send)
+            return
+        started = perf_counter()
+        method, path, headers = scope["method"], scope["path"], dict(scope["headers"])
+        request_id = self._request_id(headers)
+        route = failure = reply = None
+        try:
+            self._access.check(method, path, headers)
+            if method == "POST" and path == "/predict":
+                route = path
+                reply = await answer_prediction(self.service, headers, scope["query_string"], receive)
+            elif method == "POST" and (inference := INFERENCE_PATH.fullmatch(path)):
+                name, version = inference.groups()
+                route, reference = (
+                    (VERSION_INFER_ROUTE, f"{name}@{version}") if version else (INFER_ROUTE, name)
+                )
+                reply = await answer_inference(self.service, reference, headers, receive)
+            else:
+                status = await self._route(scope, receive, send, request_id)
+        except Exception as error:
+            failure, reply = error, problem_reply(error, path, request_id.decode())
+
+        if reply is not None:
+            status = reply.status
+            head = [
+                (b"content-type", reply.media_type.encode()),
+                (b"content-length", b"%d" % len(reply.body)),
+                (b"x-request-id", request_id),
+            ]
+            for name, value in reply.headers:
+                head.append((name.encode(), value.encode()))
+            await send({"type": "http.response.start", "status": status, "headers": head})
+            await send({"type": "http.response.body", "body": reply.body})
+
+        seconds = perf_counter() - started
+        route = route or getattr(scope.get("route"), "path", NO_ROUTE)
+        self.service.metrics.count_request(method, route, status, seconds)
+        if status != 200 or self._log_everything or not route.endswith(QUIET_ROUTES):
+            _log(scope, request_id, status, seconds, failure)
+
+    def _request_id(self, headers: Headers) -> bytes:
+        offered = headers.get(b"x-request-id")
+        if offered and OFFERED_ID.fullmatch(offered):
+            return offered
+        return b"%b-%d" % (self._id_prefix, next(self._serials))
+
+    async def _route(self, scope: Scope, receive: Receive, send: Send, request_id: bytes) -> int:
+        status = 0
+
+        async def send_with_id(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                ours = [(b"x-request-id", request_id), (b"x-content-type-options", b"nosniff")]
+                message["headers"] = [*message["headers"], *ours]
+            await send(message)
+
+        with log_context(request_id=request_id.decode()):
+            await self.router(scope, receive, send_with_id)
+        return status
+
+
+def _log(scope: Scope, request_id: bytes, status: int, seconds: float, failure: Exception | None) -> None:
+    """The query and the text of an error are left out, because they may quote a row or a key."""
+    fields = {
+        "request_id": request_id.decode(),
+        "method": scope["method"],
+        "path": scope["path"][:200],
+        "status": status,
+        "ms": round(seconds * 1000, 2),
+    }
+    if failure is not None:
+        fields["error"] = type(failure).__name__
+    if status == 500 and not isinstance(failure, SoftmarginError):
+        logger.error("Request failed", extra=fields, exc_info=failure)
+    else:
+        logger.info("Request", extra=fields)

@@ -1,1 +1,0 @@
-"""Models in service: finding one by its reference, keeping it in memory, and scoring with it."""

@@ -1,0 +1,1 @@
+"""What an API process keeps between requests: loaded models, helper processes and metrics."""

@@ -1,0 +1,92 @@
+"""The parts of one API process, and their starting and stopping."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from typing import Annotated, Concatenate
+
+from fastapi import Depends, Request
+from fastapi.concurrency import run_in_threadpool
+
+from app.operations.context import Context
+from app.operations.served import Served
+from app.settings import ApiSettings
+from app.state.cache import ModelCache
+from app.state.feature_orders import FeatureOrders
+from app.state.helpers import Arguments, Helpers, Result
+from app.state.metrics import Metrics
+from app.state.queries import Queries
+from softmargin.warm_up import warm_scoring
+from store.database import Database
+from store.workers import count_workers
+from worker.broker import Broker
+from worker.sweeper import Sweeper
+
+FLUSH_SECONDS = 0.2
+# The event loop asks for the GIL several times a request, and by default a busy thread keeps it for 5 ms.
+SWITCH_SECONDS = 0.0005
+
+
+class Service:
+    def __init__(self, settings: ApiSettings) -> None:
+        self.settings = settings
+        self.queries = Queries(Database(settings.database))
+        self.broker = Broker(settings)
+        self.helpers = Helpers(settings)
+        self.cache = ModelCache(self.queries, settings.cache_bytes)
+        self.feature_orders = FeatureOrders(self.queries)
+        self.metrics = Metrics()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        with (
+            closing(self.queries),
+            closing(self.broker),
+            closing(self.helpers),
+            Sweeper(self.queries.database, self.broker, self.settings),
+        ):
+            await asyncio.gather(asyncio.wrap_future(self.helpers.start()), asyncio.to_thread(warm_scoring))
+            sys.setswitchinterval(SWITCH_SECONDS)
+            gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
+            chores = [asyncio.create_task(chore) for chore in (self.queries.follow(), self._keep_flushing())]
+            try:
+                yield
+            finally:
+                for chore in chores:
+                    chore.cancel()
+
+    async def delegate(
+        self,
+        task: Callable[Concatenate[Context, Arguments], Result],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Runs in a helper a task that needs the database."""
+        return await self.queries.unless_silent(lambda: self.helpers.run(task, *args, **kwargs))
+
+    async def current(self, reference: str) -> Served:
+        """Unlike the cache, this asks the database, and so sees what another replica did a moment ago."""
+        await self.queries.refresh()
+        return await self.cache.get(reference)
+
+    async def check_parts(self) -> tuple[int, bool]:
+        """How many workers are alive, and whether the broker answers. Raises if the database does not."""
+        return await self.queries.call(count_workers), await run_in_threadpool(self.broker.reachable)
+
+    def flush_metrics(self) -> None:
+        self.metrics.flush(cache_bytes=self.cache.nbytes, loads=self.cache.loads)
+
+    async def _keep_flushing(self) -> None:
+        while True:
+            await asyncio.sleep(FLUSH_SECONDS)
+            self.flush_metrics()
+
+
+async def _service_of(request: Request) -> Service:
+    return request.app.state.service
+
+
+TheService = Annotated[Service, Depends(_service_of)]

@@ -1,1 +1,0 @@
-"""What every request passes through: access checks, errors, metrics and logs."""

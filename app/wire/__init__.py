@@ -1,0 +1,1 @@
+"""Bytes on the wire: from a body to its fields and table, and from an answer to a reply."""

@@ -1,0 +1,81 @@
+"""From a table and the roles of its columns to what training needs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from softmargin.arrays import Floats, Ints, Label, Matrix
+from softmargin.features.encoder import Encoder
+from softmargin.features.labels import rare_class_warnings, read_labels
+from softmargin.features.leaks import leak_warnings
+from softmargin.features.roles import Roles
+from softmargin.features.selection import Ignored, resolve_roles, select_features
+from softmargin.features.weights import read_weights, weigh_classes
+from softmargin.limits import Limits
+from softmargin.tables.table import Table
+
+
+@dataclass(frozen=True)
+class _Plan:
+    encoder: Encoder
+    target: str  # as the table spells it
+    labels: Ints  # places in `classes`
+    classes: list[Label]
+    weights: Floats  # row weights times class weights, all positive
+    rows: Ints  # each one's row in the table; those with no label or no weight are left out
+    id_column: str | None
+    ignored: list[Ignored]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class TrainingSet(_Plan):
+    matrix: Matrix
+
+
+def prepare(table: Table, roles: Roles, limits: Limits) -> TrainingSet:
+    plan = _plan(table, roles, limits)
+    matrix, _ = plan.encoder.encode(table, _unless_all(plan.rows, table))
+    return TrainingSet(**vars(plan), matrix=matrix)
+
+
+def check(table: Table, roles: Roles, limits: Limits) -> list[str]:
+    """Every refusal of `prepare`, and its warnings, without the memory of a matrix."""
+    return _plan(table, roles, limits).warnings
+
+
+def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
+    roles = resolve_roles(table, roles)
+    given, label_warnings = read_labels(table, roles.target, limits)
+    weights = (
+        read_weights(table, roles.weight, given) if roles.weight else (given.indices >= 0).astype(np.float64)
+    )
+    rows = np.flatnonzero(weights)
+    labels, weights = given.indices[rows], weights[rows]
+    if roles.class_weight:
+        weights = weigh_classes(weights, labels, given.classes, roles.class_weight)
+    selection = select_features(table, roles, _unless_all(rows, table))
+    encoder = Encoder(selection.features)
+    warnings = [
+        *table.warnings,
+        *label_warnings,
+        *rare_class_warnings(given.classes, labels),
+        *selection.warnings,
+        *leak_warnings(table, encoder, rows, labels),
+    ]
+    return _Plan(
+        encoder,
+        roles.target,
+        labels,
+        given.classes,
+        weights,
+        rows,
+        selection.id_column,
+        selection.ignored,
+        warnings,
+    )
+
+
+def _unless_all(rows: Ints, table: Table) -> Ints | None:
+    """None spares a copy of each column."""
+    return rows if len(rows) < table.rows else None

@@ -1,0 +1,106 @@
+"""Chooses the columns that become features."""
+
+from dataclasses import dataclass
+
+from softmargin.arrays import Ints
+from softmargin.errors import InvalidInputError
+from softmargin.features.feature import Feature
+from softmargin.features.fitting import fit_feature
+from softmargin.features.identifiers import Identifier, find_identifier
+from softmargin.features.roles import Roles
+from softmargin.tables.cells import quote
+from softmargin.tables.names import require_names
+from softmargin.tables.table import Table
+
+# The pairs of roles that one column may have.
+_COMPATIBLE = {
+    ("target", "categorical"),
+    ("weight", "ignore"),
+    ("id_column", "ignore"),
+    ("categorical", "keep"),
+}
+
+
+@dataclass(frozen=True)
+class Ignored:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Selection:
+    features: list[Feature]
+    ignored: list[Ignored]
+    id_column: str | None
+    warnings: list[str]
+
+
+def resolve_roles(table: Table, roles: Roles) -> Roles:
+    """The roles with each name as the table spells it."""
+    resolved: dict[str, str | list[str]] = {}
+    holders: dict[str, str] = {}
+    for role in ("target", "weight", "id_column", "ignore", "categorical", "keep"):
+        if (given := getattr(roles, role)) is None:
+            continue
+        names = require_names(
+            [given] if isinstance(given, str) else list(dict.fromkeys(given)), table.names, f"`{role}`"
+        )
+        resolved[role] = names[0] if isinstance(given, str) else names
+        for name in names:
+            earlier = holders.setdefault(name, role)
+            if earlier != role and (earlier, role) not in _COMPATIBLE:
+                raise InvalidInputError(
+                    f"Column {quote(name)} is named in both `{earlier}` and `{role}`. Choose one."
+                )
+    return roles.model_copy(update=resolved)
+
+
+def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
+    """`roles` are resolved, and `rows` are those to train on, or None for all."""
+    reasons = dict.fromkeys(roles.ignore, "listed in `ignore`")
+    reasons |= {
+        name: reason for name, reason in ((roles.id_column, "id"), (roles.weight, "row weights")) if name
+    }
+    asked_for = {*roles.keep, *roles.categorical}
+    identifiers: dict[str, Identifier] = {}
+    features: list[Feature] = []
+    warnings: list[str] = []
+    for column in table.columns:
+        if column.name in (roles.target, roles.weight):
+            continue
+        if column.name not in asked_for:
+            if identifier := find_identifier(table, column):
+                identifiers[column.name] = identifier
+                reasons.setdefault(column.name, identifier.reason)
+            elif column.type == "text":
+                reasons.setdefault(column.name, "free text")
+        if column.name not in reasons:
+            fitted = fit_feature(table, column, rows, column.name in roles.categorical, warnings)
+            if isinstance(fitted, str):
+                reasons[column.name] = fitted
+            else:
+                features.append(fitted)
+    ignored = [Ignored(name, reasons[name]) for name in table.names if name in reasons]
+    # A column that merely counts up may be a measurement after all, so its loss is said aloud.
+    counters = [
+        name for name, found in identifiers.items() if not found.by_name and reasons[name] == found.reason
+    ]
+    if not features and counters:
+        return select_features(table, roles.model_copy(update={"keep": counters}), rows)
+    if not features:
+        raise _nothing_to_learn_from(ignored)
+    warnings += [
+        f"Column {quote(name)} looks like a row number, and is left out. List it in `keep` to use it."
+        for name in counters
+    ]
+    inferred_id = next((name for name, found in identifiers.items() if found.names_rows), None)
+    return Selection(features, ignored, roles.id_column or inferred_id, warnings)
+
+
+def _nothing_to_learn_from(ignored: list[Ignored]) -> InvalidInputError:
+    if not ignored:
+        return InvalidInputError("The table has no column to learn from besides the target.")
+    listed = ", ".join(f"{quote(column.name)} ({column.reason})" for column in ignored[:10])
+    return InvalidInputError(
+        f"No column is left to learn from: {listed}. `keep` brings back an id or a text."
+    )

@@ -1,0 +1,87 @@
+"""The two interfaces of a base learner: one for training, and one for what it leaves in a model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Protocol, Self, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from softmargin.arrays import Floats, Floats32, Ints, Matrix
+from softmargin.errors import InvalidInputError
+
+Hypothesis = TypeVar("Hypothesis")
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The labelled rows of one fit."""
+
+    matrix: Matrix
+    levels: Ints  # for each column: 0 for a number, else the count of its categories
+    labels: Ints  # below `classes`; a class may have no rows
+    sample_weight: Floats  # row weights, all positive: a 2 acts like a repeated row
+    classes: int
+
+
+class Hypotheses(Protocol):
+    """Hypotheses of one kind as flat arrays, with values in [-1, 1]. They know nothing of training."""
+
+    kind: ClassVar[str]
+
+    def __len__(self) -> int: ...
+
+    def outputs(self, matrix: Matrix) -> Floats32:
+        """Every hypothesis on every row, as (hypotheses, rows)."""
+
+    def add_votes(self, matrix: Matrix, weights: Floats, columns: Ints, votes: Floats) -> None:
+        """Adds weights[t] · h_t(row) to votes[row, columns[t]], skipping weights of zero.
+
+        A row's result does not depend on the other rows.
+        """
+
+    def cost(self, weights: Floats) -> float:
+        """Rough microseconds to score one row, from the shapes alone, so that a search is repeatable."""
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Everything that the model file keeps."""
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
+        """Distrusts the arrays: whatever it accepts scores any matrix of these columns to finite votes."""
+
+
+class Learner(Protocol[Hypothesis]):
+    """Fits hypotheses to one sample. Several threads may call `fit` at once, each for one class."""
+
+    @property
+    def is_random(self) -> bool:
+        """Whether a useless hypothesis is worth drawing again."""
+
+    def fit(
+        self, signs: Floats32, weights: Floats, random: np.random.Generator
+    ) -> tuple[Hypothesis, Floats32]:
+        """A hypothesis for labels of ±1 under weights that sum to 1, and its value on each row."""
+
+    def pack(self, hypotheses: Sequence[Hypothesis]) -> Hypotheses: ...
+
+
+def require(condition: object, problem: str) -> None:
+    """Refuses a model file that breaks one of the rules that the kernels rely on."""
+    if not condition:
+        raise InvalidInputError(f"This is not a usable model file: {problem}.")
+
+
+def take_array(
+    arrays: Mapping[str, NDArray[Any]], name: str, dtype: DTypeLike, *shape: int | None
+) -> NDArray[Any]:
+    """A finite, writable array from a model file. None in the shape stands for any length."""
+    require(name in arrays, f"the array {name!r} is absent")
+    array = arrays[name]
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+    )
+    require(array.dtype == dtype and fits, f"the array {name!r} has the wrong type or shape")
+    require(np.isfinite(array).all(), f"the array {name!r} is not finite")
+    # numba would compile anew for a read-only or unaligned array.
+    return np.require(array, requirements=["C", "A", "W"])

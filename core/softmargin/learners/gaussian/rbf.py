@@ -1,0 +1,68 @@
+"""Adaptive RBF networks as base learners (Rätsch, Onoda and Müller, 2001)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from softmargin.arrays import Floats, Floats32
+from softmargin.learners.base import Sample
+from softmargin.learners.gaussian.clustering import start_shape
+from softmargin.learners.gaussian.descent import descend
+from softmargin.learners.gaussian.energy import Fit, Problem, in_blocks
+from softmargin.learners.gaussian.nets import Nets
+from softmargin.learners.gaussian.space import Space
+
+NARROWEST = 1e-3  # the floor on σ, as a share of the spread of the rows
+
+
+@dataclass(frozen=True)
+class Net:
+    centers: Floats32  # (centres, width)
+    gammas: Floats32
+    heights: Floats32
+
+
+class RbfLearner:
+    is_random = True
+
+    def __init__(
+        self, sample: Sample, *, centers: int, steps: int, ridge: float, scale: bool, output: str
+    ) -> None:
+        self._space = Space.fit(sample, scale=scale)
+        self._centers = centers
+        self._steps = steps
+        self._ridge = float(ridge)
+        self._is_sign = output == "sign"
+        points = self._space.transform(sample.matrix)
+        shares = sample.sample_weight / sample.sample_weight.sum()
+        self._clouds = in_blocks(points)
+        self._shares = in_blocks(shares)
+        self._running_shares = np.cumsum(shares)[:-1]
+        variance = sum(shares @ (axis - shares @ axis) ** 2 for axis in points.T)
+        self._spread = float(np.sqrt(variance)) if variance > 1e-24 else 1.0
+
+    def fit(self, signs: Floats32, weights: Floats, random: np.random.Generator) -> tuple[Net, Floats32]:
+        problem = Problem(
+            self._clouds, in_blocks(signs), in_blocks(weights), self._ridge, NARROWEST * self._spread
+        )
+        # Drawn by their weights, the seeds are the same for a heavy row as for a repeated one.
+        rows = np.searchsorted(self._running_shares, random.random(self._centers))
+        blocks, places = np.divmod(rows, self._clouds.shape[2])
+        seeds = self._clouds[blocks, :, places]
+        shape = start_shape(self._clouds, self._shares, seeds, problem.floor, self._spread)
+        fit = Fit.allocate(problem, self._centers)
+        descend(problem, self._steps, self._is_sign, shape, fit, np.zeros((4, *shape.shape)))
+        return Net(shape[:, :-1], fit.gammas, fit.heights), fit.outputs.ravel()[: len(signs)]
+
+    def pack(self, hypotheses: Sequence[Net]) -> Nets:
+        def side_by_side(arrays: list[Floats32]) -> Floats32:
+            return np.ascontiguousarray(np.stack(arrays, axis=-1))
+
+        return Nets(
+            self._space,
+            self._is_sign,
+            centers=side_by_side([net.centers for net in hypotheses]),
+            gammas=side_by_side([net.gammas for net in hypotheses]),
+            heights=side_by_side([net.heights for net in hypotheses]),
+        )

@@ -1,0 +1,77 @@
+"""One ensemble of one learner kind. A model's vote is a weighted mean of its members' votes.
+
+With two classes there is one vote column, which speaks for the second. With more, each class has its own.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmargin.arrays import Floats, Ints, Matrix
+from softmargin.learners.base import Hypotheses, require, take_array
+from softmargin.learners.gaussian.machines import Machines
+from softmargin.learners.gaussian.nets import Nets
+from softmargin.learners.least_squares.predictor import KernelExpansion
+from softmargin.learners.trees.predictor import Trees
+
+_KINDS: dict[str, type[Hypotheses]] = {kind.kind: kind for kind in (Trees, Nets, Machines, KernelExpansion)}
+_MOST_ROUNDS = 1_000_000
+
+
+def vote_columns(classes: int) -> int:
+    return 1 if classes == 2 else classes
+
+
+def votes_by_class(votes: Floats) -> Floats:
+    """One vote for each class along the last axis: [−f, f] with two."""
+    return np.concatenate([-votes, votes], axis=-1) if votes.shape[-1] == 1 else votes
+
+
+@dataclass(frozen=True)
+class Member:
+    hypotheses: Hypotheses
+    weights: Floats  # of each hypothesis; all above zero
+    columns: Ints  # the vote column that each hypothesis adds to
+    rounds: Ints  # the round that made it, from 1
+
+    def shares(self, rounds: int | None = None) -> Floats:
+        """The weights after so many rounds, summing to 1 in each vote column that has begun."""
+        weights = self.weights if rounds is None else self.weights * (self.rounds <= rounds)
+        totals = np.bincount(self.columns, weights)[self.columns]
+        return np.divide(weights, totals, out=np.zeros(len(weights)), where=totals > 0)
+
+    def votes(self, matrix: Matrix, classes: int) -> Floats:
+        votes = np.zeros((len(matrix), vote_columns(classes)))
+        self.hypotheses.add_votes(matrix, self.shares(), self.columns, votes)
+        return votes
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        own = {"weights": self.weights, "columns": self.columns, "rounds": self.rounds}
+        return own | {
+            f"{self.hypotheses.kind}.{name}": array for name, array in self.hypotheses.arrays().items()
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints, classes: int) -> Self:
+        kinds = [kind for kind in _KINDS if arrays_under(kind, arrays)]
+        require(len(kinds) == 1, "a member is of no known kind")
+        hypotheses = _KINDS[kinds[0]].from_arrays(arrays_under(kinds[0], arrays), levels)
+        weights = take_array(arrays, "weights", np.float64, len(hypotheses))
+        columns = take_array(arrays, "columns", np.int32, len(hypotheses))
+        rounds = take_array(arrays, "rounds", np.int32, len(hypotheses))
+        require(
+            len(weights) and weights.min() > 0 and weights.max() < 1e100, "a hypothesis has no usable weight"
+        )
+        require(
+            columns.min() >= 0 and columns.max() < vote_columns(classes), "a hypothesis votes for no class"
+        )
+        require(rounds.min() >= 1 and rounds.max() <= _MOST_ROUNDS, "a hypothesis has an impossible round")
+        return cls(hypotheses, weights, columns, rounds)
+
+
+def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Those named `prefix.NAME`, by NAME."""
+    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}

@@ -1,0 +1,114 @@
+"""What a model says about itself. These shapes are kept in the model file and sent to clients."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from softmargin.arrays import Label
+
+Params = dict[str, bool | int | float | str | None]
+Share = Annotated[float, Field(ge=0, le=1)]
+Ending = Literal["rounds", "perfect_hypothesis", "no_useful_hypothesis", "time_limit"]
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class ClassMetrics(Shape):
+    label: Label
+    rows: int
+    precision: float
+    recall: float
+    f1: float
+
+
+class Metrics(Shape):
+    """Shares count rows by their weights; `rows` and the confusion matrix count them once."""
+
+    rows: int
+    error: float
+    log_loss: float | None
+    auc: float | None = Field(description="With more than two classes, the mean of each against the rest.")
+    confusion_matrix: list[list[int]] = Field(
+        description="A row for each given label, a column for each predicted."
+    )
+    by_class: list[ClassMetrics]
+
+
+class MetricsByRows(Shape):
+    training: Metrics
+    validation: Metrics | None
+
+
+class FeatureSummary(Shape):
+    name: str
+    type: str
+
+
+class IgnoredColumn(Shape):
+    name: str
+    reason: str
+
+
+class Importance(Shape):
+    name: str
+    importance: Share
+
+
+class Recipe(Shape):
+    algorithm: str
+    learner: str
+    params: Params
+
+    def with_params(self, **changes: float) -> Self:
+        return self.model_copy(update={"params": self.params | changes})
+
+
+class MemberSummary(Recipe):
+    share: Share
+    hypotheses: int
+    stopped: Ending
+
+
+class Summary(Recipe):
+    """For a blend, `learner` and `params` are those of the member with the largest share."""
+
+    target: str
+    id_column: str | None
+    classes: list[Label] = Field(min_length=2)
+    features: list[FeatureSummary]
+    ignored: list[IgnoredColumn]
+    hypotheses: int
+    stopped: Ending
+    members: list[MemberSummary]
+    metrics: MetricsByRows
+    importance: list[Importance]
+    estimated_noise: Share | None
+    rows: int
+    folds: int
+    seed: int
+    fit_seconds: float
+    warnings: list[str]
+
+
+class Round(Shape):
+    """With several classes or members, the error and weight are means over that round's hypotheses."""
+
+    round: int
+    weighted_error: float
+    hypothesis_weight: float
+    training_error: float
+    min_margin: float
+
+
+class TriedCandidate(Recipe):
+    error: float
+    log_loss: float
+    share: Share
+
+
+class History(Shape):
+    rounds: list[Round]
+    candidates: list[TriedCandidate]
+    stopped: Ending

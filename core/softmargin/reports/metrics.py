@@ -1,0 +1,56 @@
+"""How well predictions match the given labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from softmargin.arrays import Floats, Ints, Label
+from softmargin.model.member import votes_by_class
+from softmargin.model.scorer import Prediction
+from softmargin.model.summary import ClassMetrics, Metrics
+
+
+def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequence[Label]) -> Metrics:
+    shape = (len(classes), len(classes))
+    cells = labels.astype(np.int64) * len(classes) + prediction.labels
+    counts = np.bincount(cells, minlength=len(classes) ** 2).reshape(shape)
+    mass = np.bincount(cells, weights, len(classes) ** 2).reshape(shape)
+    right, given, predicted = np.diag(mass), mass.sum(axis=1), mass.sum(axis=0)
+
+    probabilities = prediction.probabilities
+    scores = votes_by_class(prediction.vote_columns) if probabilities is None else probabilities
+    ranked = [k for k in range(len(classes) == 2, len(classes)) if 0 < counts[k].sum() < len(labels)]
+    return Metrics(
+        rows=len(labels),
+        error=_ratio(weights @ (prediction.labels != labels), weights.sum()),
+        log_loss=None
+        if probabilities is None
+        else np.average(log_losses(probabilities, labels), weights=weights),
+        auc=sum(_auc(scores[:, k], labels == k, weights) for k in ranked) / len(ranked) if ranked else None,
+        confusion_matrix=counts.tolist(),
+        by_class=[
+            ClassMetrics(
+                label=label,
+                rows=counts[k].sum(),
+                precision=_ratio(right[k], predicted[k]),
+                recall=_ratio(right[k], given[k]),
+                f1=_ratio(2 * right[k], given[k] + predicted[k]),
+            )
+            for k, label in enumerate(classes)
+        ],
+    )
+
+
+def log_losses(probabilities: Floats, labels: Ints) -> Floats:
+    return -np.log(probabilities[np.arange(len(labels)), labels])
+
+
+def _ratio(part: float, whole: float) -> float:
+    return min(float(part / whole), 1.0) if whole else 0.0
+
+
+def _auc(scores: Floats, is_positive: np.ndarray, weights: Floats) -> float:
+    """The chance that a positive row outranks a negative one, with ties as half."""
+    _, ranks = np.unique(scores, return_inverse=True)
+    positive, negative = np.bincount(ranks, weights * is_positive), np.bincount(ranks, weights * ~is_positive)
+    return _ratio(float(positive @ (np.cumsum(negative) - negative / 2)), positive.sum() * negative.sum())

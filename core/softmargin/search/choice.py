@@ -1,0 +1,94 @@
+"""Chooses among a search's trials, and validates the choosing itself.
+
+Each fold is scored by a choice and a link made without it. Otherwise the luckiest of many candidates would
+flatter the figures.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from softmargin.arrays import Floats
+from softmargin.model.scorer import Prediction
+from softmargin.search.search import Search, Trial
+from softmargin.search.stacking import Blend
+
+_PRICE_OF_A_MICROSECOND = 0.05
+MOST_MICROSECONDS = 50
+_MOST_MEMBERS = 4
+_LEAST_SWAY = 0.05
+
+Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or from all
+
+
+@dataclass(frozen=True)
+class Choice:
+    trials: list[Trial]
+    folds: int
+    blend: Blend
+    votes: Floats  # of that blend, out of fold
+    validation: Prediction
+
+    @property
+    def chosen(self) -> list[Trial]:
+        return [self.trials[number] for number in np.flatnonzero(self.blend.shares)]
+
+
+def choose(search: Search, chooser: Chooser) -> Choice:
+    candidates = [trial.votes for trial in search.trials]
+    blend = chooser(search, None)
+    rows = len(search.folds)
+    labels, probabilities = np.empty(rows, np.int64), np.empty((rows, search.sample.classes))
+    votes = np.empty(candidates[0].shape)
+    for fold, held_out in enumerate(search.held_out):
+        unaware = chooser(search, fold)
+        votes[held_out] = fold_votes = unaware.votes(candidates, held_out)
+        labels[held_out], probabilities[held_out] = unaware.link.apply(fold_votes)
+    return Choice(
+        search.trials,
+        len(search.held_out),
+        blend,
+        blend.votes(candidates),
+        Prediction(labels, probabilities, votes),
+    )
+
+
+def reweigh(choice: Choice, finer: Search) -> Choice:
+    """The chosen trials' shares, link and votes from finer folds, whose models are nearer the final ones."""
+    numbers = [[trial.recipe for trial in choice.trials].index(trial.recipe) for trial in finer.trials]
+    candidates = [trial.votes for trial in finer.trials]
+    blend = finer.stack(candidates).fit_noise_by_class()
+    return replace(choice, blend=blend.among(len(choice.trials), numbers), votes=blend.votes(candidates))
+
+
+def best_trial(search: Search, without: int | None) -> Blend:
+    losses = [
+        trial.log_loss - (0 if without is None else trial.fold_losses[without]) for trial in search.trials
+    ]
+    return _blend_of(search, [int(np.argmin(losses))], without)
+
+
+def best_blend(search: Search, without: int | None) -> Blend:
+    """Candidates pay for their time to score, so of two that are equally good the cheaper one stays."""
+    costs = np.array([trial.cost for trial in search.trials])
+    stack = search.stack([trial.votes for trial in search.trials], without)
+    sway = stack.sway(_PRICE_OF_A_MICROSECOND * costs)
+    # With many classes one candidate can exceed the whole budget. If it matters, accuracy comes first.
+    budget = MOST_MICROSECONDS + costs[(costs > MOST_MICROSECONDS) & (sway > 0.2 * sway.sum())].sum()
+    order = np.argsort(-sway, kind="stable").tolist()
+    kept, spent = [order[0]], costs[order[0]]
+    for candidate in order[1:]:
+        if (
+            len(kept) < _MOST_MEMBERS
+            and sway[candidate] > _LEAST_SWAY * sway.sum()
+            and spent + costs[candidate] <= budget
+        ):
+            kept.append(candidate)
+            spent += costs[candidate]
+    return _blend_of(search, kept, without)
+
+
+def _blend_of(search: Search, kept: list[int], without: int | None) -> Blend:
+    blend = search.stack([search.trials[number].votes for number in kept], without).fit_noise_by_class()
+    return blend.among(len(search.trials), kept)

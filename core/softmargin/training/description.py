@@ -1,0 +1,160 @@
+"""Puts the fitted members together as a model, with its summary, history and report on the rows."""
+
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from softmargin.arrays import Floats
+from softmargin.features.preparation import TrainingSet
+from softmargin.learners.base import Sample
+from softmargin.model.model import Model
+from softmargin.model.scorer import Scorer, margins_of
+from softmargin.model.summary import (
+    FeatureSummary,
+    History,
+    IgnoredColumn,
+    Importance,
+    MemberSummary,
+    MetricsByRows,
+    Recipe,
+    Round,
+    Summary,
+    TriedCandidate,
+)
+from softmargin.reports.history import Curves, trace_rounds
+from softmargin.reports.importance import feature_importance
+from softmargin.reports.metrics import measure
+from softmargin.reports.report import Report
+from softmargin.search.choice import Choice
+from softmargin.search.fitted import Fitted
+from softmargin.search.stacking import Stack
+from softmargin.threads import Threads
+from softmargin.training.advice import advise
+from softmargin.training.request import TrainRequest
+
+
+@dataclass(frozen=True)
+class Training:
+    """Everything that went into a model."""
+
+    request: TrainRequest
+    data: TrainingSet
+    sample: Sample
+    recipes: list[Recipe]
+    fits: list[Fitted]
+    choice: Choice | None
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    report: Report
+    warnings: list[str]
+
+
+def describe(training: Training, threads: Threads, began: float) -> Trained:
+    sample, blend = training.sample, training.choice.blend if training.choice else None
+    shares = blend.shares[blend.shares > 0] if blend else np.ones(1)
+    scorer = Scorer(
+        [fit.member for fit in training.fits], shares, blend.link if blend else None, sample.classes
+    )
+    curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads)
+    report = _report(training, shares, curves.votes)
+    summary = _summary(training, scorer, curves.votes, report)
+    summary.warnings = [*training.data.warnings, *advise(summary, report, training.choice)]
+    history = History(
+        rounds=_rounds(training.fits, scorer, curves),
+        candidates=_candidates(training),
+        stopped=summary.stopped,
+    )
+    summary.fit_seconds = time.monotonic() - began
+    model = Model(training.data.encoder, scorer, summary.model_dump(), history.model_dump())
+    return Trained(model, report, summary.warnings)
+
+
+def _report(training: Training, shares: Floats, votes: Floats) -> Report:
+    data, choice = training.data, training.choice
+    influence = shares @ np.array([fit.influence for fit in training.fits])
+    report = Report(data.rows, data.labels, data.weights, margins_of(votes, data.labels), influence)
+    if choice is None:
+        return report
+    # Weights say which rows matter, not which labels are wrong, so the suspects get a link of their own.
+    unweighted = replace(training.sample, sample_weight=np.ones(len(votes)))
+    stack = Stack.of([choice.votes.astype(np.float32)], unweighted, np.arange(len(votes)))
+    scores, suggested = stack.fit_noise_by_class().link.doubt(choice.votes, data.labels)
+    margins = margins_of(choice.votes, data.labels)
+    return replace(report, validation_margins=margins, scores=scores, suggested=suggested.astype(np.int32))
+
+
+def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) -> Summary:
+    request, data, choice = training.request, training.data, training.choice
+    members = [
+        MemberSummary(
+            **recipe.model_dump(), share=share, hypotheses=len(fit.member.weights), stopped=fit.ending
+        )
+        for recipe, fit, share in zip(training.recipes, training.fits, scorer.shares, strict=True)
+    ]
+    main = max(members, key=lambda member: member.share)
+    features = data.encoder.features
+    importance = feature_importance(
+        scorer, data.matrix, data.encoder.sources, np.random.default_rng(request.seed)
+    )
+    return Summary(
+        algorithm=request.algorithm,
+        learner=main.learner,
+        params=main.params,
+        target=data.target,
+        id_column=data.id_column,
+        classes=data.classes,
+        features=[FeatureSummary(name=feature.name, type=feature.type) for feature in features],
+        ignored=[IgnoredColumn(name=column.name, reason=column.reason) for column in data.ignored],
+        hypotheses=sum(member.hypotheses for member in members),
+        stopped=main.stopped,
+        members=members,
+        metrics=MetricsByRows(
+            training=measure(scorer.decide(votes), data.labels, data.weights, data.classes),
+            validation=measure(choice.validation, data.labels, data.weights, data.classes)
+            if choice
+            else None,
+        ),
+        importance=[
+            Importance(name=features[feature].name, importance=importance[feature])
+            for feature in np.argsort(-importance, kind="stable")
+        ],
+        estimated_noise=None if report.scores is None else float(report.scores.mean()),
+        rows=len(data.labels),
+        folds=choice.folds if choice else 0,
+        seed=request.seed,
+        fit_seconds=0,
+        warnings=[],
+    )
+
+
+def _rounds(fits: list[Fitted], scorer: Scorer, curves: Curves) -> list[Round]:
+    count = len(curves.errors)
+    errors, weights, active = np.zeros((3, count))
+    for fit, share in zip(fits, scorer.shares, strict=True):
+        errors[: len(fit.errors)] += share * fit.errors
+        active[: len(fit.errors)] += share
+        weights += share * np.bincount(fit.member.rounds - 1, fit.member.weights, count) / scorer.columns
+    figures = np.column_stack([errors / active, weights, curves.errors, curves.smallest_margins]).tolist()
+    return [
+        Round(
+            round=number,
+            weighted_error=error,
+            hypothesis_weight=weight,
+            training_error=wrong,
+            min_margin=margin,
+        )
+        for number, (error, weight, wrong, margin) in enumerate(figures, 1)
+    ]
+
+
+def _candidates(training: Training) -> list[TriedCandidate]:
+    if training.choice is None:
+        return []
+    return [
+        TriedCandidate(**trial.recipe.model_dump(), error=trial.error, log_loss=trial.log_loss, share=share)
+        for trial, share in zip(training.choice.trials, training.choice.blend.shares, strict=True)
+    ]
