@@ -4,7 +4,6 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from app.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
 from app.operations.uploads import TrainFields, queue_training
 from app.routes import examples
 from app.routes.bodies import table_body
@@ -12,6 +11,7 @@ from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
 from app.state.service import TheService
 from app.state.waiting import STOPPING, wait_for_job
+from softmargin.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
 from store import jobs
 
 router = APIRouter(tags=["Training"])

@@ -6,8 +6,8 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
-from app.errors import UnavailableError
 from app.state.service import TheService
+from softmargin.errors import UnavailableError
 from store.database import DatabaseUnavailableError
 from store.figures import read_job_figures
 

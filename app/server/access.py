@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from hmac import compare_digest
 
-from app.errors import ForbiddenError, UnauthenticatedError
+from softmargin.errors import ForbiddenError, UnauthenticatedError
 
 OPEN_PAGES = re.compile(r"/|/dashboard/.*|/docs|/docs/assets/.*|/openapi\.json|(/v2)?/health/(live|ready)")
 PREDICT_PAGES = re.compile(r"/metrics|/models/[^/]+")

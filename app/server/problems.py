@@ -7,25 +7,23 @@ import msgspec
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from app.errors import (
-    ForbiddenError,
-    JobCancelledError,
-    JobRefusedError,
-    UnauthenticatedError,
-    UnavailableError,
-    UnfinishedJobError,
-)
 from app.server.access import is_inference_protocol
 from app.wire.fields import describe_faults
 from app.wire.replies import JSON, Reply
 from softmargin.errors import (
     ConflictError,
+    ForbiddenError,
     InvalidInputError,
+    JobCancelledError,
+    JobRefusedError,
     MalformedInputError,
     NotFoundError,
     QueueFullError,
     SoftmarginError,
     TooLargeError,
+    UnauthenticatedError,
+    UnavailableError,
+    UnfinishedJobError,
 )
 from store.database import DatabaseUnavailableError
 

@@ -17,10 +17,9 @@ from importlib import import_module
 from multiprocessing.connection import wait
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from app.errors import UnavailableError
 from app.operations.context import Context
 from app.settings import ApiSettings
-from softmargin.errors import SoftmarginError
+from softmargin.errors import SoftmarginError, UnavailableError
 from softmargin.warm_up import warm_scoring
 from store.database import Database
 from worker.logs import configure_logging

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from app.errors import UnavailableError
 from app.wire.references import parse_reference
+from softmargin.errors import UnavailableError
 from store.catalog import Catalog
 from store.database import Database, DatabaseUnavailableError
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from app.errors import UnavailableError
 from app.state.queries import Queries
+from softmargin.errors import UnavailableError
 from store.database import DatabaseUnavailableError
 from store.jobs import Job, get_job
 

@@ -5,11 +5,10 @@ from contextlib import closing
 import pytest
 
 from app import queries as storage_module
-from app.errors import UnavailableError
 from app.operations.served import Served
 from app.state.cache import ModelCache
 from app.state.queries import Queries
-from softmargin.errors import NotFoundError
+from softmargin.errors import NotFoundError, UnavailableError
 from store.database import Database
 from store.migrate import migrate
 from store.models import NewVersion, add_version, delete_version, set_alias
