@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date, time, timedelta
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -15,6 +15,7 @@ _MISSING = {"", "?", "na", "n/a", "<na>", "nan", "nat", "null", "\\n", *_SPREADS
 # Among numbers or dates these mean "no value" too. Among words they can be values.
 _NO_QUANTITY = {"none", "-", "--", "–", "—", ".", "n.a.", "missing", "-nan"}
 
+_NESTED = (list, tuple, set, dict)
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 # No leading zeros and no exponent: 007 and 1E5 may be codes.
@@ -44,11 +45,9 @@ def cell_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < 1e18 else repr(value)
-    if isinstance(value, int | date | time):
-        return str(value)
     if isinstance(value, timedelta):
         return cell_text(value.total_seconds())
-    return msgspec.json.encode(value).decode()
+    return msgspec.json.encode(value, enc_hook=str).decode() if isinstance(value, _NESTED) else str(value)
 
 
 def value_key(value: Any) -> str:

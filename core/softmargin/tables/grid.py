@@ -13,6 +13,7 @@ class Grid:
     separator: str | None = None
     mixed: dict[str, str] = field(default_factory=dict)
     by_position: bool = False
+    categorical: set[str] = field(default_factory=set)  # columns that the format declares so
 
 
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:

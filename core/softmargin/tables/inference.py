@@ -35,10 +35,14 @@ class _Hunch:
 def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
     """With `for_model`, a model's schema will settle what the table leaves open, so nothing is refused."""
     named = columns_of(grid.frame)
-    hunches = {name: hunch for name, cells in named.items() if (hunch := _find_hunch(cells))}
+    undeclared = {name: cells for name, cells in named.items() if name not in grid.categorical}
+    hunches = {name: hunch for name, cells in undeclared.items() if (hunch := _find_hunch(cells))}
     decimal, day_first = _habits(grid, list(hunches.values()), options)
     columns, warnings = [], list(grid.warnings)
     for name, cells in named.items():
+        if name in grid.categorical:
+            columns.append(Column(name, "category", cells.null_count()))
+            continue
         if (hunch := hunches.get(name)) is None:
             columns.append(
                 _typed_column(name, cells) if cells.dtype != pl.String else _word_column(name, cells)

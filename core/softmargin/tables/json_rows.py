@@ -16,17 +16,9 @@ from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.names import numbered_name, unique_names
 from softmargin.tables.nesting import check_depth, too_deep
 from softmargin.tables.row_lists import check_arrays, check_objects
-from softmargin.tables.series import series_of
+from softmargin.tables.series import describe_mix, series_of
 
 _BATCH_ROWS = 10_000
-_KINDS = {
-    bool: "a boolean",
-    int: "a number",
-    float: "a number",
-    str: "text",
-    list: "a list",
-    dict: "an object",
-}
 
 # Strings are matched so that they are left alone.
 _STRING_OR_NON_FINITE = re.compile(rb'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)|NaN|-?Infinity', re.DOTALL)
@@ -132,11 +124,9 @@ def gather_rows(
     series, mixed = {}, {}
     for name, key in zip(names, list(values), strict=True):
         cells = values.pop(key)
-        types = set(map(type, cells)) & _KINDS.keys()
-        if types & {list, dict}:
+        if mix := describe_mix(cells):
             check_depth([cells], limits, "The JSON")  # a cell lies two levels down
-        if len({_KINDS[kind] for kind in types}) > 1 or types & {list, dict}:
-            mixed[name] = _describe_kinds(cells)
+            mixed[name] = mix
         series[name] = series_of(cells)
     frame = strip_cells(pl.DataFrame(series))
     return Grid(frame, warnings + renamed, typed=True, mixed=mixed, by_position=as_arrays and not columns)
@@ -176,11 +166,3 @@ def _gather_objects(
         return values, []
     lacking = count_of(sum(size < len(values) for size in sizes), "row")
     return values, [f"Keys are absent from {lacking}, and count as missing: {quote_some(sorted(partial))}."]
-
-
-def _describe_kinds(cells: list[Any]) -> str:
-    first_rows: dict[str, int] = {}
-    for row, cell in enumerate(cells):
-        if type(cell) in _KINDS:
-            first_rows.setdefault(_KINDS[type(cell)], row)
-    return " and ".join(f"{kind} in row {row} ({quote(cells[row])})" for kind, row in first_rows.items())

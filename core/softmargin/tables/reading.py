@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +14,7 @@ from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 from softmargin.tables.cells import quote
 from softmargin.tables.delimited import read_delimited
+from softmargin.tables.frames import frame_grid
 from softmargin.tables.grid import Grid
 from softmargin.tables.inference import build_table
 from softmargin.tables.json_rows import gather_rows, looks_like_json, read_json
@@ -49,6 +50,20 @@ def read_rows(
     limits.check_shape(len(rows), len(columns or ()))
     grid = gather_rows([rows] if rows else [], len(rows), columns, limits, expected)
     return _finish(grid, ReadOptions(), limits, expected)
+
+
+def read_frame(
+    data: Any,
+    limits: Limits,
+    expected: Sequence[str] | None = None,
+    beside: Mapping[str, Any] | None = None,
+) -> Table:
+    """Reads a pandas or polars frame, a 2-D array or a list of rows. A pandas index is no column.
+
+    Columns without names are numbered, or taken in the order of `expected`. `beside` adds columns
+    that came apart from the others, such as labels or weights.
+    """
+    return _finish(frame_grid(data, limits, expected, beside or {}), ReadOptions(), limits, expected)
 
 
 def _finish(grid: Grid, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Table:

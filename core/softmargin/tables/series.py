@@ -1,15 +1,27 @@
 """Whole columns of cells. Polars does the plain ones, and each other spelling is read once, in Python."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from softmargin.arrays import Ints
-from softmargin.tables.cells import cell_text
+from softmargin.tables.cells import cell_text, quote
 from softmargin.tables.notation import NO_ROWS, Notation, Parsed, Quantity, parse_cells
+
+_KINDS = {
+    bool: "a boolean",
+    int: "a number",
+    float: "a number",
+    str: "text",
+    list: "a list",
+    tuple: "a list",
+    set: "a list",
+    dict: "an object",
+}
 
 
 class Distinct(NamedTuple):
@@ -32,11 +44,35 @@ def series_of(values: Sequence[Any]) -> pl.Series:
             return pl.Series(values, dtype=pl.Int64)
         if types <= {int, float}:
             return pl.Series(values, dtype=pl.Float64)
-        if types in ({date}, {datetime}):
+        if types <= {int, float, Decimal}:
+            return pl.Series([None if value is None else float(value) for value in values])
+        if types == {date}:
             return pl.Series(values)
+        if all(issubclass(kind, date) for kind in types):
+            return pl.Series([value and _in_utc(value) for value in values], dtype=pl.Datetime("us"))
+        if all(issubclass(kind, timedelta) for kind in types):
+            return pl.Series([None if value is None else value.total_seconds() for value in values])
     except (OverflowError, TypeError):
         pass  # integers beyond 64 bits keep their digits as text
     return pl.Series([None if value is None else cell_text(value) for value in values], dtype=pl.String)
+
+
+def _in_utc(moment: date) -> datetime:
+    if not isinstance(moment, datetime):
+        return datetime(moment.year, moment.month, moment.day)
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def describe_mix(cells: Sequence[Any]) -> str | None:
+    """For cells of several kinds, or nested ones, the first of each kind."""
+    kinds = {_KINDS[kind] for kind in set(map(type, cells)) & _KINDS.keys()}
+    if len(kinds) < 2 and not kinds & {"a list", "an object"}:
+        return None
+    first_rows: dict[str, int] = {}
+    for row, cell in enumerate(cells):
+        if type(cell) in _KINDS:
+            first_rows.setdefault(_KINDS[type(cell)], row)
+    return " and ".join(f"{kind} in row {row} ({quote(cells[row])})" for kind, row in first_rows.items())
 
 
 def find_distinct(cells: pl.Series) -> Distinct:
