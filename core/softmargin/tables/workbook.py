@@ -30,6 +30,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, expected: S
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet, warnings = _choose_sheet(book, options.sheet)
         rows = sheet.to_python(empty_as_none=True)
+    except InvalidInputError:
+        raise
     except (CalamineError, *_ZIP_ERRORS) as error:
         raise MalformedInputError(f"The file is not a readable xlsx workbook: {error}.") from error
     head = [list(map(cell_text, row)) for row in rows[:HEAD_ROWS]]
