@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from softmargin.errors import SoftmarginError
+from softmargin import errors
 
 
 class ExitCode(IntEnum):
@@ -13,15 +13,17 @@ class ExitCode(IntEnum):
     UNAVAILABLE = 5
 
     @classmethod
-    def of_status(cls, status: int) -> "ExitCode":
-        if status in (401, 403):
+    def of_error(cls, error: errors.SoftmarginError) -> "ExitCode":
+        if isinstance(error, errors.UnauthenticatedError | errors.ForbiddenError):
             return cls.DENIED
-        if status in (429, 502, 503, 504):
+        if isinstance(error, errors.QueueFullError | errors.UnavailableError):
             return cls.UNAVAILABLE
-        return cls.REFUSED if 400 <= status < 500 else cls.FAILED
+        if isinstance(error, errors.ServiceError | errors.UnfinishedJobError):
+            return cls.FAILED
+        return cls.REFUSED
 
 
-class CommandError(SoftmarginError):
+class CommandError(errors.SoftmarginError):
     def __init__(self, message: str, code: ExitCode) -> None:
         super().__init__(message)
         self.code = code

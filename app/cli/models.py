@@ -1,13 +1,10 @@
 """The commands that use trained models."""
 
-import json
 from typing import Annotated
 
 import typer
 
 from app.cli import options
-
-CSV = "text/csv"
 
 
 def predict(
@@ -25,10 +22,9 @@ def predict(
 ) -> None:
     """Print a label and probabilities for each row of a table, as CSV."""
     from app.cli import terminal
-    from app.cli.client import Client
+    from app.cli.connection import connect
 
     fields = {
-        "model": model,
         "scores": scores,
         "header": header,
         "encoding": encoding,
@@ -37,14 +33,13 @@ def predict(
         "decimal": decimal,
         "day_first": day_first,
     }
+    with connect(url) as client:
+        answer = (client.predict if as_json else client.predict_csv)(model, file, **fields)
+    terminal.warn(answer.warnings)
     if as_json:
-        answer = Client(url).upload("/predict", file, fields).json()
-        terminal.warn(answer["warnings"])
         terminal.write_json(answer)
     else:
-        reply = Client(url).upload("/predict", file, fields, accept=CSV)
-        terminal.warn(json.loads(reply.headers.get("softmargin-warnings", "[]")))
-        terminal.write_csv(reply.content)
+        terminal.write_csv(answer.csv)
 
 
 def suspects(
@@ -57,14 +52,14 @@ def suspects(
 ) -> None:
     """Print the training rows whose labels are most probably wrong, as CSV."""
     from app.cli import terminal
-    from app.cli.client import Client, path_of
+    from app.cli.connection import connect
 
-    query = {"limit": limit, "offset": offset, "values": values, "format": "json" if as_json else "csv"}
-    reply = Client(url).send("GET", path_of("models", model, "suspects"), params=query)
-    if as_json:
-        terminal.write_json(reply.json())
-    else:
-        terminal.write_csv(reply.content)
+    query = {"limit": limit, "offset": offset, "values": values}
+    with connect(url) as client:
+        if as_json:
+            terminal.write_json(client.suspects(model, **query))
+        else:
+            terminal.write_csv(client.suspects_csv(model, **query))
 
 
 def models(
@@ -75,20 +70,19 @@ def models(
 ) -> None:
     """List the models, or describe one."""
     from app.cli import terminal, views
-    from app.cli.client import Client, path_of
+    from app.cli.connection import connect
 
-    client = Client(url)
-    if model and versions:
-        found = client.get_all(path_of("models", model.partition("@")[0], "versions"))
-        terminal.write_result(found, as_json, views.version_list)
-    elif model:
-        described = client.get(path_of("models", model))
-        terminal.warn(described["warnings"])
-        terminal.write_result(described, as_json, views.model_summary)
-    elif versions:
+    if versions and not model:
         raise typer.BadParameter("Name the model whose versions to list.", param_hint="--versions")
-    else:
-        terminal.write_result(client.get_all("/models"), as_json, views.model_list)
+    with connect(url) as client:
+        if not model:
+            terminal.write_result(client.models(), as_json, views.model_list)
+        elif versions:
+            terminal.write_result(client.versions(model.partition("@")[0]), as_json, views.version_list)
+        else:
+            described = client.model(model)
+            terminal.warn(described.warnings)
+            terminal.write_result(described, as_json, views.model_summary)
 
 
 def promote(
@@ -99,12 +93,10 @@ def promote(
 ) -> None:
     """Point an alias at a version. A model's bare name means its `production` alias."""
     from app.cli import terminal
-    from app.cli.client import Client, path_of
+    from app.cli.connection import connect
 
     if "@" not in model:
         raise typer.BadParameter("Name the version, as in NAME@2.", param_hint="MODEL")
-    client = Client(url)
-    found = client.get(path_of("models", model))
-    path = path_of("models", found["name"], "aliases", alias)
-    moved = client.send("PUT", path, json={"version": found["version"]}).json()
+    with connect(url) as client:
+        moved = client.promote(model, alias)
     terminal.write_result(moved, as_json, "{name}@{alias} is now {model}.".format_map)

@@ -3,13 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from rich.console import Console, RenderableType
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
+
+from softmargin.plain import plain
 
 # Control characters start escape sequences, and the rest reverse the direction of the text that follows.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -34,7 +34,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def write_json(value: object) -> None:
-    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None), flush=True)
+    print(json.dumps(value, indent=2 if sys.stdout.isatty() else None, default=plain), flush=True)
 
 
 def write_result(value: Any, as_json: bool, view: Callable[[Any], RenderableType]) -> None:
@@ -48,18 +48,3 @@ def write_csv(content: bytes) -> None:
     """A file or a pipe gets the bytes as they are."""
     sys.stdout.buffer.write(printable(content.decode()).encode() if sys.stdout.isatty() else content)
     sys.stdout.flush()
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
-    """Yields `show(stage, share done)`; a share of None is unknown. Only a terminal gets the bar."""
-    stage_column = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), stage_column
-    with Progress(*columns, console=messages, transient=True, disable=not messages.is_terminal) as bar:
-        task = bar.add_task("", total=None)
-
-        def show(stage: str, share: float | None) -> None:
-            bar.tasks[0].total = None if share is None else 1  # `update` cannot make a total unknown again
-            bar.update(task, description=printable(stage), completed=share)
-
-        yield show

@@ -1,11 +1,15 @@
 """The `train` command."""
 
 import json
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from app.cli import options
+from softmargin.errors import SoftmarginError
+
+if TYPE_CHECKING:
+    from softmargin import Client
 
 COLUMNS = "Columns"
 METHOD = "Method"
@@ -56,18 +60,13 @@ def train(
 ) -> None:
     """Train a model on a table, and describe it. Ctrl-C cancels the job."""
     from app.cli import terminal, views
-    from app.cli.client import Client, path_of
-    from app.cli.following import follow_job
+    from app.cli.connection import connect
 
-    nested = {
-        "ignore": ignore,
-        "keep": keep,
-        "categorical": categorical,
-        "params": parse_params(param or []),
-    }
-    fields = {field: json.dumps(value) for field, value in nested.items() if value} | {
-        "name": name,
-        "target": target,
+    fields: dict[str, Any] = {
+        "ignore": ignore or None,
+        "keep": keep or None,
+        "categorical": categorical or None,
+        "params": parse_params(param) if param else None,
         "id_column": id_column,
         "weight": weight,
         "class_weight": _class_weight_field(class_weight) if class_weight else None,
@@ -83,15 +82,27 @@ def train(
         "decimal": decimal,
         "day_first": day_first,
     }
-    client = Client(url)
-    queued = client.upload("/train", file, fields).json()
-    terminal.warn(queued["warnings"])  # now, while the job can still be cancelled
-    if detach:
-        terminal.write_result(queued, as_json, lambda job: job["id"])
-        return
-    job = follow_job(client, queued)
-    terminal.warn(warning for warning in job["warnings"] if warning not in queued["warnings"])
-    terminal.write_result(client.get(path_of("models", job["model"])), as_json, views.model_summary)
+    with connect(url) as client:
+        queued = client.train(file, name=name, target=target, wait=False, **fields)
+        terminal.warn(queued.warnings)  # now, while the job can still be cancelled
+        if detach:
+            terminal.write_result(queued, as_json, lambda job: job.id)
+            return
+        try:
+            job = client.wait(queued)
+        except KeyboardInterrupt:
+            terminal.say(_cancel(client, queued.id))
+            raise
+        terminal.warn(warning for warning in job.warnings if warning not in queued.warnings)
+        terminal.write_result(client.model(job.model), as_json, views.model_summary)
+
+
+def _cancel(client: "Client", job_id: str) -> str:
+    try:
+        client.cancel(job_id)
+    except SoftmarginError as error:
+        return f"Job {job_id} was not cancelled. {error}"
+    return f"Job {job_id} is cancelled."
 
 
 def parse_params(pairs: list[str]) -> dict[str, Any]:
@@ -103,11 +114,11 @@ def parse_params(pairs: list[str]) -> dict[str, Any]:
     return {name: values if len(values) > 1 else values[0] for name, values in params.items()}
 
 
-def _class_weight_field(pairs: list[str]) -> str:
+def _class_weight_field(pairs: list[str]) -> str | dict[str, Any]:
     if pairs == ["balanced"]:
         return "balanced"
     weights = (_split(pair, "--class-weight") for pair in pairs)
-    return json.dumps({label: _typed(weight) for label, weight in weights})
+    return {label: _typed(weight) for label, weight in weights}
 
 
 def _split(pair: str, option: str) -> tuple[str, str]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from app.cli.client import Json
 from app.cli.terminal import printable
+
+Json = dict[str, Any]
 
 MOST_LISTED = 10
 BAR_WIDTH = 24

@@ -1,0 +1,78 @@
+"""Tables and files as the body of a request."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TypeAlias
+
+import msgspec
+
+from softmargin.errors import InvalidInputError
+
+File: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
+
+# A pandas or polars frame, an array, a list of dicts, or a `File`. pandas need not be installed.
+TableLike: TypeAlias = Any
+
+
+def is_file(table: TableLike) -> bool:
+    return isinstance(table, str | os.PathLike | bytes) or callable(getattr(table, "read", None))
+
+
+def is_rows(table: TableLike) -> bool:
+    return isinstance(table, list) and all(isinstance(row, Mapping) for row in table)
+
+
+@contextmanager
+def opened(table: TableLike) -> Iterator[BinaryIO]:
+    """The table as a file. One that the caller opened stays open."""
+    if isinstance(table, str | os.PathLike):
+        with Path(table).open("rb") as file:
+            yield file
+    elif isinstance(table, bytes):
+        yield io.BytesIO(table)
+    elif isinstance(table, io.TextIOBase):
+        yield io.BytesIO(table.read().encode())
+    elif is_file(table):
+        yield table
+    elif is_rows(table):
+        yield io.BytesIO(encode_json(table))
+    else:
+        yield _as_parquet(table)
+
+
+def encode_json(value: object) -> bytes:
+    return msgspec.json.encode(value, enc_hook=_json_cell)
+
+
+def remaining_bytes(file: BinaryIO) -> int | None:
+    """None for a pipe, whose size is unknown."""
+    if not file.seekable():
+        return None
+    position, end = file.tell(), file.seek(0, os.SEEK_END)
+    return end - file.seek(position)
+
+
+def _as_parquet(frame: TableLike) -> BinaryIO:
+    """Parquet keeps each column's type and every digit, so the service sees what `Classifier` would."""
+    from softmargin.tables.frames import as_polars  # the command line sends files, and need not load polars
+
+    file = io.BytesIO()
+    as_polars(frame).write_parquet(file, compression="lz4", statistics=False)
+    file.seek(0)
+    return file
+
+
+def _json_cell(value: Any) -> Any:
+    """The cells of NumPy and pandas, as `DataFrame.to_dict` leaves them."""
+    if type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if type(value).__name__ == "datetime64":
+        return value.astype("datetime64[us]").item()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise InvalidInputError(f"A cell holds {repr(value)[:60]}, which is no number, text, date or boolean.")

@@ -1,0 +1,28 @@
+"""Stored tables."""
+
+from typing import Any
+
+from softmargin.client.bodies import TableLike
+from softmargin.client.connection import Connection, path_of
+from softmargin.client.record import Record
+
+
+class DatasetRoutes(Connection):
+    def add_dataset(self, table: TableLike, **options: Any) -> Record:
+        """Stores a table, and returns its `id`, `rows`, `columns` and `warnings`.
+
+        `options` say how to read a file, such as `sheet="2024"` or `decimal=","`.
+        """
+        return self._post_table("/datasets", table, **options)
+
+    def datasets(self) -> list[Record]:
+        """Every stored table, the newest first."""
+        return self._get_all("/datasets")
+
+    def dataset(self, id: str) -> Record:
+        """One stored table's size, columns and warnings."""
+        return self._get(path_of("datasets", id))
+
+    def delete_dataset(self, id: str) -> None:
+        """Deletes a table. Its models go on predicting."""
+        self._send("DELETE", path_of("datasets", id))

@@ -1,0 +1,51 @@
+"""Models, their versions and their aliases."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from softmargin.client.bodies import File
+from softmargin.client.connection import Connection, path_of
+from softmargin.client.record import Record
+from softmargin.errors import InvalidInputError
+
+
+class ModelRoutes(Connection):
+    def models(self) -> list[Record]:
+        """Every name, with its `aliases` and its `latest` version."""
+        return self._get_all("/models")
+
+    def versions(self, name: str) -> list[Record]:
+        """A name's versions, the newest first."""
+        return self._get_all(path_of("models", name, "versions"))
+
+    def model(self, model: str) -> Record:
+        """A model's algorithm, classes, features, metrics and importance."""
+        return self._get(path_of("models", model))
+
+    def delete_model(self, model: str, **options: Any) -> None:
+        """Deletes a version, named as NAME@VERSION."""
+        self._send("DELETE", path_of("models", model), options)
+
+    def promote(self, model: str, alias: str = "production", **fields: Any) -> Record:
+        """Points an alias at NAME@VERSION, or at the version that NAME@ALIAS points at."""
+        if "@" not in model:
+            raise InvalidInputError(f"Name the version to promote, as in {model}@2.")
+        found = self.model(model)
+        path = path_of("models", found.name, "aliases", alias)
+        return self._call("PUT", path, json={"version": found.version, **fields})
+
+    def delete_alias(self, name: str, alias: str) -> None:
+        """Removes an alias, and leaves the version that it pointed at."""
+        self._send("DELETE", path_of("models", name, "aliases", alias))
+
+    def export_model(self, model: str, path: str | os.PathLike[str] | None = None) -> bytes:
+        """The model's file, which `softmargin.load` reads. It is also written to `path`, if one is given."""
+        content = self._send("GET", path_of("models", model, "export")).content
+        if path is not None:
+            Path(path).write_bytes(content)
+        return content
+
+    def import_model(self, file: File, *, name: str, **fields: Any) -> Record:
+        """Makes a file from `Classifier.save` or `export_model` the next version of `name`."""
+        return self._post_table("/models/import", file, name=name, **fields)
