@@ -27,6 +27,10 @@ class Limits(BaseModel):
         _check(rows * columns, self.cells, "cells")
 
 
+# For a table that is already in the user's own memory. Kernels number the rows in 32 bits.
+ANY_SIZE = Limits(bytes=2**63, rows=2**31 - 1, columns=2**31 - 1, cells=2**63)
+
+
 def _check(count: int, limit: int, unit: str) -> None:
     if count > limit:
         raise TooLargeError(

@@ -40,7 +40,9 @@ def opened(table: TableLike) -> Iterator[BinaryIO]:
     elif is_rows(table):
         yield io.BytesIO(encode_json(table))
     else:
-        yield _as_parquet(table)
+        from softmargin.tables.frame_files import frame_as_parquet  # files are sent without loading polars
+
+        yield io.BytesIO(frame_as_parquet(table))
 
 
 def encode_json(value: object) -> bytes:
@@ -53,16 +55,6 @@ def remaining_bytes(file: BinaryIO) -> int | None:
         return None
     position, end = file.tell(), file.seek(0, os.SEEK_END)
     return end - file.seek(position)
-
-
-def _as_parquet(frame: TableLike) -> BinaryIO:
-    """Parquet keeps each column's type and every digit, so the service sees what `Classifier` would."""
-    from softmargin.tables.frames import as_polars  # the command line sends files, and need not load polars
-
-    file = io.BytesIO()
-    as_polars(frame).write_parquet(file, compression="lz4", statistics=False)
-    file.seek(0)
-    return file
 
 
 def _json_cell(value: Any) -> Any:

@@ -22,7 +22,8 @@ class PredictionRoutes(Connection):
         model : str
             NAME, NAME@VERSION or NAME@ALIAS.
         table : frame, array, list of dicts, path, bytes or open file
-            Columns are matched by name. An array's are named column_1, column_2 and so on.
+            Columns are matched by name. An array's are in the order of the training array or, for
+            a model of a table with names, of the model's `features`; that needs a numbered version.
         **fields
             Any other field of `POST /predict`, such as `scores=True`, or an option for reading a file.
 
@@ -59,10 +60,21 @@ class PredictionRoutes(Connection):
         self, model: str, table: TableLike, fields: dict[str, Any], headers: dict[str, str]
     ) -> httpx.Response:
         given = {"model": model} | {name: value for name, value in fields.items() if value is not None}
-        if not is_rows(table):
+        if getattr(table, "ndim", None) == 2 and self._goes_by_position(model, table):
+            table = plain(table.__array__())
+        elif not is_rows(table):
             return self._upload("/predict", table, given, headers)
         body = encode_json(plain(given) | {"rows": table})  # the form that the service answers quickest
         return self._send("POST", "/predict", content=body, headers=JSON | headers)
+
+    def _goes_by_position(self, model: str, table: TableLike) -> bool:
+        """An array is sent with numbered columns, which only a model that was trained on such finds."""
+        from softmargin.tables.frames import column_names, positional_names
+
+        if column_names(table) is not None:
+            return False
+        numbered = set(positional_names(table.shape[1], None))
+        return any(feature.name not in numbered for feature in self._get(path_of("models", model)).features)
 
 
 def _protocol_path(model: str) -> str:

@@ -6,6 +6,7 @@ import polars as pl
 
 from softmargin.errors import MalformedInputError
 from softmargin.limits import Limits
+from softmargin.tables.frame_files import with_frame_notes
 from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.names import unique_names
 
@@ -19,7 +20,7 @@ def read_parquet(source: bytes | Path, limits: Limits) -> Grid:
         plain = [_plain(pl.nth(at), dtype).alias(names[at]) for at, dtype in enumerate(schema.dtypes())]
         scan = scan.select(plain)
         _check_text_size(scan, limits)
-        return Grid(strip_cells(scan.collect()), warnings, typed=True)
+        return with_frame_notes(Grid(strip_cells(scan.collect()), warnings, typed=True), source)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         reason = str(error).partition("\n")[0]
         raise MalformedInputError(f"The file is not readable Parquet: {reason}") from error
