@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, select
 
 from store.database import Database
-from store.models import last_revision, unknown_alias, unknown_model, unknown_version
+from store.names import DEFAULT_ALIAS, last_revision, unknown_alias, unknown_model, unknown_version
 from store.schema import aliases, names, versions
-
-DEFAULT_ALIAS = "production"
 
 
 @dataclass

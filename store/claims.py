@@ -28,6 +28,7 @@ class Claim:
     dataset: str
     request: dict[str, Any]
     warnings: list[str]
+    force: bool
 
     @property
     def held(self) -> ColumnElement[bool]:
@@ -49,7 +50,7 @@ def claim_job(database: Database, holder: str, lease_seconds: float) -> Claim | 
         .where(jobs.c.serial == queued.limit(1).with_for_update(skip_locked=True).scalar_subquery())
         .values(state="running", stage="loading", started_at=Now())
         .values(token=jobs.c.token + 1, holder=holder, lease_until=Now() + lease_seconds)
-        .returning(jobs.c.id, jobs.c.token, jobs.c.name, jobs.c.dataset, jobs.c.request, jobs.c.warnings)
+        .returning(*jobs.c["id", "token", "name", "dataset", "request", "warnings", "force"])
     )
     with database.write() as connection:
         row = connection.execute(claim).first()
@@ -68,14 +69,15 @@ def finish_job(database: Database, claim: Claim, new: NewVersion, warnings: list
     with database.write() as connection:
         if not hold_claim(connection, claim):
             return None
-        version = insert_version(connection, claim.name, new, job=claim.job, dataset=claim.dataset)
-        end_job(connection, claim.held, "succeeded", version=version, progress=1.0, warnings=warnings)
+        origin = {"job": claim.job, "dataset": claim.dataset, "request": claim.request}
+        version, added = insert_version(connection, claim.name, new, force=claim.force, **origin)
+        end_job(connection, claim.held, "succeeded", version=version, progress=1.0, warnings=warnings + added)
         return version
 
 
-def fail_job(database: Database, claim: Claim, error: str, *, refused: bool) -> None:
+def fail_job(database: Database, claim: Claim, error: str, *, refused: bool, conflict: bool = False) -> None:
     with database.write() as connection:
-        end_job(connection, claim.held, "failed", error=error, refused=refused)
+        end_job(connection, claim.held, "failed", error=error, refused=refused, conflict=conflict)
 
 
 def hold_claim(connection: Connection, claim: Claim) -> bool:

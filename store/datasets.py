@@ -1,17 +1,18 @@
-"""Uploaded tables."""
+"""Uploaded tables. Each upload is a dataset, and datasets with the same content share one stored table."""
 
+import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, exists, insert, select
 
 from softmargin.errors import ConflictError, NotFoundError
 from store.chunks import read_chunks, write_chunks
-from store.database import Database
+from store.database import Database, lock
 from store.records import Page, read_page, select_fields
-from store.schema import datasets, jobs, table_chunks
+from store.schema import datasets, jobs, table_chunks, tables
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,14 @@ class NewDataset:
     rows: int
     columns: list[dict[str, Any]]
     warnings: list[str]
+    name: str | None = None
 
 
 @dataclass(frozen=True)
 class Dataset:
     id: str
+    name: str | None
+    table_id: str  # the owner of its chunks
     rows: int
     columns: list[dict[str, Any]]
     warnings: list[str]
@@ -47,8 +51,7 @@ def get_dataset(database: Database, dataset_id: str) -> Dataset:
 
 def read_dataset(database: Database, dataset_id: str) -> bytes:
     with database.read() as connection:
-        find_dataset(connection, dataset_id)
-        return read_chunks(connection, table_chunks, dataset_id)
+        return read_chunks(connection, table_chunks, find_dataset(connection, dataset_id).table_id)
 
 
 def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Dataset]:
@@ -60,23 +63,28 @@ def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Da
 def delete_dataset(database: Database, dataset_id: str) -> None:
     """Deletes the table. Its jobs and models remain, with no dataset."""
     with database.write() as connection:
-        find_dataset(connection, dataset_id, for_update=True)
+        dataset = find_dataset(connection, dataset_id, for_update=True)
         unfinished = select(jobs.c.id).where(jobs.c.dataset == dataset_id, jobs.c.finished_at.is_(None))
         if job_id := connection.scalar(unfinished.limit(1)):
             raise ConflictError(
                 f"Job {job_id} still needs dataset {dataset_id}. Wait for the job to end, or cancel it."
             )
+        lock(connection, f"table {dataset.table_id}")
         connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+        shared = exists().where(datasets.c.table_id == dataset.table_id)
+        connection.execute(delete(tables).where(tables.c.id == dataset.table_id, ~shared))
 
 
 def insert_dataset(connection: Connection, new: NewDataset) -> str:
-    dataset_id = uuid4().hex
+    dataset_id, table_id = uuid4().hex, hashlib.sha256(new.data).hexdigest()
+    lock(connection, f"table {table_id}")
+    if not connection.scalar(select(exists().where(tables.c.id == table_id))):
+        connection.execute(insert(tables).values(id=table_id))
+        write_chunks(connection, table_chunks, table_id, new.data)
+    row = {"id": dataset_id, "name": new.name, "table_id": table_id, "size": len(new.data)}
     connection.execute(
-        insert(datasets).values(
-            id=dataset_id, rows=new.rows, columns=new.columns, warnings=new.warnings, size=len(new.data)
-        )
+        insert(datasets).values(**row, rows=new.rows, columns=new.columns, warnings=new.warnings)
     )
-    write_chunks(connection, table_chunks, dataset_id, new.data)
     return dataset_id
 
 

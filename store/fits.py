@@ -1,7 +1,7 @@
-"""A wave of fits that a job's own worker, the owner, shares with idle workers, the helpers.
+"""A batch of fits that a job's own worker, the owner, shares with idle workers.
 
-A helper gets one try at a fit. If it fails or is lost, only the owner may take the fit, so a fit that kills
-its process counts against its job and cannot bring down one worker after another.
+Another worker gets one try at a fit. If it fails or is lost, only the owner may take the fit, so a fit that
+kills its process counts against its job and cannot bring down one worker after another.
 """
 
 from dataclasses import dataclass
@@ -26,36 +26,36 @@ class Fit:
     task: bytes
 
 
-def open_wave(database: Database, claim: Claim, tasks: list[bytes]) -> str:
-    """Offers the tasks, in place of the job's last wave. Returns the wave's id."""
-    wave = uuid4().hex
+def offer_batch(database: Database, claim: Claim, tasks: list[bytes]) -> str:
+    """Offers the tasks, in place of the job's last batch. Returns the batch's id."""
+    batch = uuid4().hex
     rows = [
-        {"id": f"{wave}.{position}", "job": claim.job, "wave": wave, "position": position, "task": task}
+        {"id": f"{batch}.{position}", "job": claim.job, "batch": batch, "position": position, "task": task}
         for position, task in enumerate(tasks)
     ]
     with database.write() as connection:
         if hold_claim(connection, claim):
             connection.execute(delete(fits).where(fits.c.job == claim.job))
             connection.execute(insert(fits), rows)
-    return wave
+    return batch
 
 
-def withdraw_fit(database: Database, wave: str) -> int | None:
-    """Takes a fit that no helper is working on, for the owner to run. Returns its position in the wave."""
-    free = _first((fits.c.wave == wave) & (_QUEUED | _LAPSED))
+def withdraw_fit(database: Database, batch: str) -> int | None:
+    """Takes a fit that no other worker has, for the owner to run. Returns its position in the batch."""
+    free = _first((fits.c.batch == batch) & (_QUEUED | _LAPSED))
     with database.write() as connection:
         return connection.scalar(delete(fits).where(fits.c.id == free).returning(fits.c.position))
 
 
-def collect_results(database: Database, wave: str, positions: list[int]) -> dict[int, bytes]:
-    """The results that helpers have delivered for these positions."""
-    done = select(fits.c.position, fits.c.id).where(fits.c.wave == wave, fits.c.state == "done")
+def collect_results(database: Database, batch: str, positions: list[int]) -> dict[int, bytes]:
+    """The results that other workers have delivered for these positions."""
+    done = select(fits.c.position, fits.c.id).where(fits.c.batch == batch, fits.c.state == "done")
     with database.read() as connection:
         rows = connection.execute(done.where(fits.c.position.in_(positions))).all()
         return {position: read_chunks(connection, result_chunks, fit_id) for position, fit_id in rows}
 
 
-def find_job_to_help(database: Database) -> str | None:
+def find_job_with_fits(database: Database) -> str | None:
     """The oldest job with a fit on offer."""
     offering = select(jobs.c.id).where(jobs.c.id.in_(select(fits.c.job).where(_QUEUED)))
     with database.read() as connection:
@@ -63,7 +63,7 @@ def find_job_to_help(database: Database) -> str | None:
 
 
 def claim_fit(database: Database, job_id: str, holder: str, lease_seconds: float) -> Fit | None:
-    """Takes one of the job's fits for a helper, unless a whole job is waiting for a worker."""
+    """Takes one of the job's fits for an idle worker, unless a whole job is waiting for a worker."""
     claim = (
         update(fits)
         .where(fits.c.id == _first((fits.c.job == job_id) & _QUEUED), ~_JOBS_WAIT)

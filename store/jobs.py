@@ -1,6 +1,5 @@
 """Training jobs, as users see them. What workers do to them is in store.claims."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -12,8 +11,9 @@ from softmargin.errors import ConflictError, NotFoundError, QueueFullError
 from store.columns import Now
 from store.database import Database, lock
 from store.datasets import NewDataset, find_dataset, insert_dataset
+from store.idempotency import Idempotency
 from store.records import Page, read_page, select_fields
-from store.schema import fits, jobs
+from store.schema import deleted_jobs, fits, jobs, versions
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -30,6 +30,7 @@ class Job:
     version: int | None
     error: str | None
     refused: bool  # it failed because of the table or the request, not because of the service
+    conflict: bool  # it was refused because its name had come to serve another task
     warnings: list[str]
     crashes: int
     created_at: datetime
@@ -45,17 +46,6 @@ class Job:
         return self.finished_at is not None
 
 
-@dataclass(frozen=True)
-class Idempotency:
-    key: str
-    fingerprint: str  # a digest of everything that the request says
-
-    @property
-    def digest(self) -> str:
-        """The key at a length that an index can hold."""
-        return hashlib.sha256(self.key.encode(errors="surrogatepass")).hexdigest()
-
-
 _JOBS = select_fields(jobs, Job)
 
 
@@ -68,6 +58,8 @@ def submit_job(
     warnings: list[str],
     max_queued: int,
     idempotency: Idempotency | None = None,
+    force: bool = False,
+    short: bool = False,
 ) -> Job:
     """Queues a job, or returns the one that has the key. A new table is kept only with a new job."""
     with database.write() as connection:
@@ -82,11 +74,13 @@ def submit_job(
         if earlier := _admit(connection, idempotency, max_queued):
             connection.rollback()
             return earlier
-        job = insert(jobs).values(
-            id=uuid4().hex, name=name, dataset=dataset, request=request, warnings=warnings
+        job = (
+            insert(jobs)
+            .values(id=uuid4().hex, name=name, dataset=dataset, request=request, warnings=warnings)
+            .values(force=force, short=short)
         )
         if idempotency:
-            job = job.values(idempotency_key=idempotency.digest, fingerprint=idempotency.fingerprint)
+            job = job.values(idempotency.values)
         return Job(*connection.execute(job.returning(*_JOBS.selected_columns)).one())
 
 
@@ -124,6 +118,18 @@ def cancel_job(database: Database, job_id: str) -> Job:
     return job
 
 
+def delete_job(database: Database, job_id: str) -> None:
+    """Deletes an ended job. Its model and its dataset remain."""
+    with database.write() as connection:
+        if not (job := _find_job(connection, job_id)).ended:
+            raise ConflictError(f"Job {job_id} is {job.state}. Wait for it to end, or cancel it.")
+        connection.execute(update(versions).where(versions.c.job == job_id).values(job=None))
+        counted = deleted_jobs.c.keys()
+        figures = select(*jobs.c[*counted]).where(jobs.c.id == job_id).with_for_update()
+        connection.execute(insert(deleted_jobs).from_select(counted, figures))
+        connection.execute(delete(jobs).where(jobs.c.id == job_id))
+
+
 def end_job(connection: Connection, which: ColumnElement[bool], state: State, **values: Any) -> None:
     stage = "done" if state == "succeeded" else state
     move_job(connection, which, state=state, stage=stage, finished_at=Now(), **values)
@@ -146,15 +152,8 @@ def _find_job(connection: Connection, job_id: str) -> Job:
 def _admit(connection: Connection, idempotency: Idempotency | None, max_queued: int) -> Job | None:
     # Counted first: were a twin request to commit between the two queries, its job must not fill the queue.
     queued = connection.execute(select(func.count()).where(jobs.c.state == "queued")).scalar_one()
-    if idempotency:
-        keyed = select(jobs.c.id, jobs.c.fingerprint).where(jobs.c.idempotency_key == idempotency.digest)
-        if earlier := connection.execute(keyed).first():
-            if earlier.fingerprint != idempotency.fingerprint:
-                raise ConflictError(
-                    f"This Idempotency-Key belongs to job {earlier.id}, whose request was different. "
-                    "Use a new key for a new request."
-                )
-            return _find_job(connection, earlier.id)
+    if idempotency and (earlier := idempotency.find_earlier(connection, jobs)):
+        return _find_job(connection, earlier)
     if queued >= max_queued:
         raise QueueFullError(
             f"The queue is full, with {max_queued} jobs waiting. "

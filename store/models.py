@@ -1,23 +1,20 @@
-"""Models: their numbered versions, aliases, files and reports.
-
-Every change is made under one lock and stamps the name with the next revision. Revisions therefore commit
-in order, and store.catalog can follow them with one query.
-"""
+"""Models: their numbered versions, files and reports."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select
 
-from softmargin.errors import ConflictError, NotFoundError
+from softmargin.errors import ConflictError
 from store.chunks import read_chunks, write_chunks
 from store.database import Database, lock, upsert
+from store.idempotency import Idempotency
+from store.names import check_next_version, require_model, select_version, stamp, unknown_model
 from store.records import Page, read_page, select_fields
-from store.schema import aliases, model_chunks, names, report_chunks, versions
-
-_LARGEST_VERSION = 2**31 - 1
+from store.schema import aliases, model_chunks, names, promotions, report_chunks, versions
+from store.signatures import Signature
 
 
 @dataclass(frozen=True)
@@ -32,8 +29,9 @@ class Version:
     id: str  # unlike the number, it differs even between a database and one restored from an older backup
     name: str
     version: int
-    job: str | None  # None for an import
+    job: str | None  # None for an import, and once the job is deleted
     dataset: str | None  # None for an import, and once the dataset is deleted
+    request: dict[str, Any] | None  # the training fields that were given; None for an import
     size: int
     created_at: datetime
     summary: dict[str, Any]
@@ -50,9 +48,22 @@ class ModelName:
 _VERSIONS = select_fields(versions, Version)
 
 
-def add_version(database: Database, name: str, new: NewVersion) -> Version:
+def add_version(
+    database: Database,
+    name: str,
+    new: NewVersion,
+    *,
+    force: bool = False,
+    idempotency: Idempotency | None = None,
+) -> Version:
+    """Imports a version, or returns the one that has the key."""
     with database.write() as connection:
-        return _find_version(connection, name, insert_version(connection, name, new))
+        lock(connection, "models")
+        if idempotency and (earlier := idempotency.find_earlier(connection, versions)):
+            return Version(*connection.execute(_VERSIONS.where(versions.c.id == earlier)).one())
+        key = idempotency.values if idempotency else {}
+        version, _ = insert_version(connection, name, new, force=force, **key)
+        return _find_version(connection, name, version)
 
 
 def get_version(database: Database, name: str, version: int) -> Version:
@@ -120,68 +131,44 @@ def delete_version(database: Database, name: str, version: int) -> None:
                 f"The alias {alias!r} points at {name}@{version}. Move or delete the alias first."
             )
         connection.execute(delete(versions).where(versions.c.id == found.id))
-        _stamp(connection, name)
+        stamp(connection, name)
 
 
-def set_alias(database: Database, name: str, alias: str, version: int) -> None:
+def delete_model(database: Database, name: str) -> None:
+    """Deletes every version and the history of promotions. The numbers are not used again."""
     with database.write() as connection:
         lock(connection, "models")
-        _find_version(connection, name, version)
-        upsert(connection, aliases, name=name, alias=alias, version=version)
-        _stamp(connection, name)
+        require_model(connection, name)
+        if alias := connection.scalar(select(aliases.c.alias).where(aliases.c.name == name).limit(1)):
+            raise ConflictError(f"Model {name!r} has the alias {alias!r}. Delete its aliases first.")
+        for table in (versions, promotions):
+            connection.execute(delete(table).where(table.c.name == name))
+        stamp(connection, name)
 
 
-def delete_alias(database: Database, name: str, alias: str) -> None:
-    with database.write() as connection:
-        lock(connection, "models")
-        if not connection.execute(
-            delete(aliases).where(aliases.c.name == name, aliases.c.alias == alias)
-        ).rowcount:
-            raise unknown_alias(name, alias)
-        _stamp(connection, name)
+def check_task(database: Database, name: str, signature: Signature) -> None:
+    """Raises now what `insert_version` would raise once the model is trained."""
+    with database.read() as connection:
+        check_next_version(connection, name, signature, force=False)
 
 
 def insert_version(
-    connection: Connection, name: str, new: NewVersion, *, job: str | None = None, dataset: str | None = None
-) -> int:
+    connection: Connection, name: str, new: NewVersion, *, force: bool, **origin: Any
+) -> tuple[int, list[str]]:
+    """The version's number, and the warnings that it adds. `origin` fills further columns of its row."""
     lock(connection, "models")
+    warnings = check_next_version(connection, name, Signature.of(new.summary), force=force)
+    summary = new.summary | {"warnings": new.summary["warnings"] + warnings}
     version = (connection.scalar(select(names.c.last_version).where(names.c.name == name)) or 0) + 1
     upsert(connection, names, name=name, last_version=version)
     version_id = uuid4().hex
-    row = {"id": version_id, "name": name, "version": version, "job": job, "dataset": dataset}
-    connection.execute(insert(versions).values(**row, size=len(new.file), summary=new.summary))
+    row = {"id": version_id, "name": name, "version": version, "size": len(new.file), "summary": summary}
+    connection.execute(insert(versions).values(row | origin))
     write_chunks(connection, model_chunks, version_id, new.file)
     write_chunks(connection, report_chunks, version_id, new.report)
-    _stamp(connection, name)
-    return version
-
-
-def last_revision(connection: Connection) -> int:
-    return connection.scalar(select(func.max(names.c.revision))) or 0
-
-
-def unknown_model(name: str) -> NotFoundError:
-    return NotFoundError(f"There is no model {name!r}. GET /models lists those that exist.")
-
-
-def unknown_version(name: str, version: int) -> NotFoundError:
-    return NotFoundError(f"Model {name!r} has no version {version}. GET /models/{name}/versions lists them.")
-
-
-def unknown_alias(name: str, alias: str) -> NotFoundError:
-    return NotFoundError(f"Model {name!r} has no alias {alias!r}. GET /models lists each model's aliases.")
-
-
-def _stamp(connection: Connection, name: str) -> None:
-    connection.execute(
-        update(names).where(names.c.name == name).values(revision=last_revision(connection) + 1)
-    )
+    stamp(connection, name)
+    return version, warnings
 
 
 def _find_version(connection: Connection, name: str, version: int) -> Version:
-    query = _VERSIONS.where(versions.c.name == name, versions.c.version == version)
-    row = connection.execute(query).first() if 0 < version <= _LARGEST_VERSION else None
-    if row is None:
-        known = connection.scalar(select(exists().where(versions.c.name == name)))
-        raise unknown_version(name, version) if known else unknown_model(name)
-    return Version(*row)
+    return Version(*select_version(connection, _VERSIONS, name, version))

@@ -39,18 +39,23 @@ def _chunks_of(name: str, owner: Column) -> Table:
     )
 
 
+# A table's id is the digest of its bytes, so datasets with the same content share one.
+tables = Table("tables", metadata, Column("id", AnyText, primary_key=True))
+table_chunks = _chunks_of("table_chunks", tables.c.id)
+
 datasets = Table(
     "datasets",
     metadata,
     Column("serial", Integer, primary_key=True),
     Column("id", AnyText, nullable=False, unique=True),
+    Column("name", AnyText),
+    Column("table_id", ForeignKey(tables.c.id), index=True),
     Column("rows", BigInteger, nullable=False),
     Column("columns", Json, nullable=False),
     Column("warnings", Json, nullable=False),
     Column("size", BigInteger, nullable=False),
     Column("created_at", Moment, nullable=False, default=Now()),
 )
-table_chunks = _chunks_of("table_chunks", datasets.c.id)
 
 jobs = Table(
     "jobs",
@@ -60,6 +65,8 @@ jobs = Table(
     Column("name", AnyText, nullable=False),
     Column("dataset", ForeignKey(datasets.c.id, ondelete="SET NULL"), index=True),
     Column("request", Json, nullable=False),
+    Column("force", Boolean, nullable=False, default=False),
+    Column("short", Boolean, nullable=False, default=False),
     Column("idempotency_key", AnyText, unique=True),
     Column("fingerprint", AnyText),
     Column("state", Text, nullable=False, default="queued"),
@@ -68,6 +75,7 @@ jobs = Table(
     Column("version", Integer),
     Column("error", AnyText),
     Column("refused", Boolean, nullable=False, default=False),
+    Column("conflict", Boolean, nullable=False, default=False),
     Column("warnings", Json, nullable=False),
     Column("token", Integer, nullable=False, default=0),
     Column("holder", Text),
@@ -80,13 +88,23 @@ jobs = Table(
     Index(None, "name", "serial"),
 )
 
-# The fits of a running job's current wave, which any worker may take.
+# What the metrics count of a job, since a Prometheus counter must never fall.
+deleted_jobs = Table(
+    "deleted_jobs",
+    metadata,
+    Column("crashes", Integer, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Column("started_at", Moment),
+    Column("finished_at", Moment),
+)
+
+# The fits of a running job's current batch, which any worker may take.
 fits = Table(
     "fits",
     metadata,
     Column("id", Text, primary_key=True),
     Column("job", ForeignKey(jobs.c.id, ondelete="CASCADE"), nullable=False, index=True),
-    Column("wave", Text, nullable=False),
+    Column("batch", Text, nullable=False),
     Column("position", Integer, nullable=False),
     Column("task", LargeBinary, nullable=False),
     Column("state", Text, nullable=False, default="queued"),
@@ -115,6 +133,9 @@ versions = Table(
     Column("size", BigInteger, nullable=False),
     Column("created_at", Moment, nullable=False, default=Now()),
     Column("summary", Json, nullable=False),
+    Column("request", Json),
+    Column("idempotency_key", AnyText, index=True, unique=True),
+    Column("fingerprint", AnyText),
     UniqueConstraint("name", "version"),
 )
 model_chunks = _chunks_of("model_chunks", versions.c.id)
@@ -127,6 +148,18 @@ aliases = Table(
     Column("alias", AnyText, primary_key=True),
     Column("version", Integer, nullable=False),
     ForeignKeyConstraint(["name", "version"], [versions.c.name, versions.c.version]),
+)
+
+promotions = Table(
+    "promotions",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("name", ForeignKey(names.c.name), nullable=False),
+    Column("alias", AnyText, nullable=False),
+    Column("version", Integer),
+    Column("previous", Integer),
+    Column("at", Moment, nullable=False, default=Now()),
+    Index(None, "name", "serial"),
 )
 
 workers = Table(

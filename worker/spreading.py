@@ -16,9 +16,9 @@ from store.fits import (
     Fit,
     claim_fit,
     collect_results,
-    find_job_to_help,
+    find_job_with_fits,
     finish_fit,
-    open_wave,
+    offer_batch,
     renew_fit,
     withdraw_fit,
 )
@@ -50,7 +50,7 @@ def spread_wave(
             run(position)
 
     with suppress(DatabaseUnavailableError):
-        wave = open_wave(process.database, claim, tasks)
+        wave = offer_batch(process.database, claim, tasks)
         process.broker.announce_job()
         while True:
             threads.map(run_free_fits, [wave] * threads.count)
@@ -65,7 +65,7 @@ def spread_wave(
 
 def help_a_job(process: Process) -> None:
     """Runs the fits of another worker's job, wave after wave, until it ends or there is better to do."""
-    job_id = find_job_to_help(process.database)
+    job_id = find_job_with_fits(process.database)
     if job_id is None:
         return
     process.broker.announce_job()  # each helper calls the next, so a wave needs only one message
@@ -86,7 +86,7 @@ def _is_worth_staying(process: Process, job_id: str) -> bool:
     """Staying between waves spares loading the table again."""
     return (
         not read_backlog(process.database).queued_jobs
-        and find_job_to_help(process.database) in (job_id, None)
+        and find_job_with_fits(process.database) in (job_id, None)
         and get_job(process.database, job_id).state == "running"
     )
 

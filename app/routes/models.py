@@ -14,7 +14,7 @@ from app.wire.references import check_alias, parse_reference
 from app.wire.replies import BINARY
 from app.wire.upload import beginning
 from softmargin.errors import InvalidInputError
-from store import models
+from store import aliases, models
 
 router = APIRouter(tags=["Models"])
 
@@ -72,8 +72,8 @@ async def list_versions(name: Name, paging: Paging, service: TheService) -> Page
     """The newest first."""
     page = await service.queries.call(models.list_versions, name, limit=paging.limit, offset=paging.offset)
     await service.queries.refresh()
-    aliases = service.queries.aliases(name)
-    return paging.of((ModelVersion.of(version, aliases) for version in page.items), page.total)
+    pointing = service.queries.aliases(name)
+    return paging.of((ModelVersion.of(version, pointing) for version in page.items), page.total)
 
 
 @router.get("/models/{ref}/export", response_class=Response, responses={200: {"content": {BINARY: FILE}}})
@@ -93,12 +93,12 @@ async def set_alias(name: Name, alias: AliasName, request: Request, service: The
     """Promotes or rolls back. This process follows at once, and every other within a second."""
     with await upload_of(request, service) as upload:
         version = decode_json(beginning(upload.body), _ALIAS_FIELDS, service.settings.limits).version
-    await service.queries.call(models.set_alias, name, check_alias(alias), version)
+    await service.queries.call(aliases.set_alias, name, check_alias(alias), version)
     await service.queries.refresh()
     return Alias(name=name, alias=alias, version=version, model=f"{name}@{version}")
 
 
 @router.delete("/models/{name}/aliases/{alias}", status_code=204)
 async def delete_alias(name: Name, alias: AliasName, service: TheService) -> None:
-    await service.queries.call(models.delete_alias, name, alias)
+    await service.queries.call(aliases.delete_alias, name, alias)
     await service.queries.refresh()

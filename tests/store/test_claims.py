@@ -1,7 +1,7 @@
 import pytest
 
 from store.claims import claim_job, fail_job, finish_job, release_work, renew_claim, requeue_lapsed
-from store.fits import claim_fit, collect_results, finish_fit, open_wave, renew_fit, withdraw_fit
+from store.fits import claim_fit, collect_results, finish_fit, offer_batch, renew_fit, withdraw_fit
 from store.jobs import cancel_job, get_job
 from store.models import NewVersion
 from tests.support.records import LAPSED, LONG, MODEL, at_once, count_rows, submit
@@ -23,7 +23,7 @@ def test_a_worker_that_lost_its_claim_can_change_nothing(database):
 
     assert not renew_claim(database, stale, LONG, 0.5, "fitting")
     assert finish_job(database, stale, MODEL, []) is None
-    assert withdraw_fit(database, open_wave(database, stale, [b"task"])) is None
+    assert withdraw_fit(database, offer_batch(database, stale, [b"task"])) is None
     fail_job(database, stale, "Too late", refused=False)
 
     assert [finish_job(database, current, MODEL, []) for _ in range(2)] == [1, None]
@@ -33,7 +33,12 @@ def test_a_worker_that_lost_its_claim_can_change_nothing(database):
 def test_a_model_and_its_jobs_success_commit_together(database):
     job = submit(database)
     with pytest.raises(TypeError):
-        finish_job(database, claim_job(database, "worker/", LONG), NewVersion(b"model", {}, report=None), [])
+        finish_job(
+            database,
+            claim_job(database, "worker/", LONG),
+            NewVersion(b"model", MODEL.summary, report=None),
+            [],
+        )
     assert get_job(database, job.id).state == "running"
     assert "versions" not in count_rows(database)
 
@@ -50,9 +55,9 @@ def test_three_crashes_fail_a_job_and_shutdowns_do_not_count(database):
     assert "3 times; the last time, it ran out of luck" in get_job(database, job.id).error
 
 
-def test_the_owner_gets_every_fit_that_no_helper_delivers(database):
+def test_the_owner_gets_every_fit_that_no_other_worker_delivers(database):
     job = submit(database)
-    wave = open_wave(database, claim_job(database, "owner/", LONG), [b"0", b"1", b"2", b"3", b"4"])
+    batch = offer_batch(database, claim_job(database, "owner/", LONG), [b"0", b"1", b"2", b"3", b"4"])
     done, silent, _crashed, _busy = (
         claim_fit(database, job.id, holder, lease)
         for holder, lease in [("a/", LONG), ("b/", LAPSED), ("c/", LONG), ("d/", LONG)]
@@ -61,19 +66,19 @@ def test_the_owner_gets_every_fit_that_no_helper_delivers(database):
     finish_fit(database, done, b"result")
     release_work(database, "c/", crash="killed")
 
-    assert [withdraw_fit(database, wave) for _ in range(4)] == [1, 2, 4, None]
+    assert [withdraw_fit(database, batch) for _ in range(4)] == [1, 2, 4, None]
     assert not renew_fit(database, silent, LONG)
     finish_fit(database, silent, b"too late")
-    assert collect_results(database, wave, [0, 1, 2, 3, 4]) == {0: b"result"}
+    assert collect_results(database, batch, [0, 1, 2, 3, 4]) == {0: b"result"}
 
     cancel_job(database, job.id)
-    assert count_rows(database).keys() == {"jobs", "datasets", "table_chunks"}
+    assert count_rows(database).keys() == {"jobs", "datasets", "tables", "table_chunks"}
 
 
 def test_a_waiting_job_comes_before_helping(database):
     job = submit(database)
-    open_wave(database, claim_job(database, "owner/", LONG), [b"task"])
+    offer_batch(database, claim_job(database, "owner/", LONG), [b"task"])
     waiting = submit(database)
-    assert claim_fit(database, job.id, "helper/", LONG) is None
+    assert claim_fit(database, job.id, "other/", LONG) is None
     cancel_job(database, waiting.id)
-    assert claim_fit(database, job.id, "helper/", LONG).task == b"task"
+    assert claim_fit(database, job.id, "other/", LONG).task == b"task"

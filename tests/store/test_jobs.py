@@ -3,7 +3,8 @@ import pytest
 from softmargin.errors import ConflictError, QueueFullError
 from store.claims import claim_job, fail_job, finish_job, renew_claim
 from store.figures import read_job_figures
-from store.jobs import Idempotency, cancel_job, list_jobs
+from store.idempotency import Idempotency
+from store.jobs import cancel_job, list_jobs
 from store.workers import check_in
 from tests.support.records import LAPSED, LONG, MODEL, at_once, count_rows, submit
 
@@ -12,7 +13,7 @@ def test_retries_with_one_key_make_one_job_and_keep_one_table(database):
     key = Idempotency("k\0" * 5000, "request")
     jobs = at_once(lambda: submit(database, idempotency=key, max_queued=1), times=8)
     assert len({job.id for job in jobs}) == 1
-    assert count_rows(database) == {"jobs": 1, "datasets": 1, "table_chunks": 1}
+    assert count_rows(database) == {"jobs": 1, "datasets": 1, "tables": 1, "table_chunks": 1}
     with pytest.raises(ConflictError, match=jobs[0].id):
         submit(database, idempotency=Idempotency(key.key, "another request"))
 
@@ -20,7 +21,7 @@ def test_retries_with_one_key_make_one_job_and_keep_one_table(database):
 def test_the_bound_on_the_queue_holds_under_a_rush(database):
     outcomes = at_once(lambda: submit(database, max_queued=3), times=10)
     assert sum(isinstance(outcome, QueueFullError) for outcome in outcomes) == 7
-    assert count_rows(database) == {"jobs": 3, "datasets": 3, "table_chunks": 3}
+    assert count_rows(database) == {"jobs": 3, "datasets": 3, "tables": 1, "table_chunks": 1}
 
 
 def test_a_cancelled_job_never_gets_a_model(database):

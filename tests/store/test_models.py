@@ -1,17 +1,16 @@
 import pytest
 
 from softmargin.errors import ConflictError, NotFoundError
+from store.aliases import delete_alias, set_alias
 from store.catalog import Catalog
 from store.models import (
     NewVersion,
     add_version,
-    delete_alias,
     delete_version,
     get_version,
     list_models,
     list_versions,
     read_report,
-    set_alias,
 )
 from tests.support.records import MODEL, at_once, count_rows
 
@@ -29,13 +28,13 @@ def test_a_delete_leaves_only_the_count_so_that_no_number_is_reused(database):
     delete_alias(database, "churn", "canary")
     delete_version(database, "churn", 1)
 
-    assert count_rows(database) == {"names": 1}
+    assert count_rows(database) == {"names": 1, "promotions": 2}
     assert list_models(database, limit=10).total == 0
     assert add_version(database, "churn", MODEL).version == 2
 
 
 def test_what_is_missing_is_named(database):
-    add_version(database, "churn", NewVersion(b"imported", {}))
+    add_version(database, "churn", NewVersion(b"imported", MODEL.summary))
     for call, error, message in [
         (lambda: get_version(database, "other", 1), NotFoundError, "no model 'other'"),
         (lambda: list_versions(database, "other", limit=1), NotFoundError, "no model 'other'"),

@@ -13,7 +13,8 @@ from store.models import NewVersion
 from store.schema import metadata
 
 TABLE = NewDataset(b"table", rows=1, columns=[{"name": "x"}], warnings=[])
-MODEL = NewVersion(b"model", {"algorithm": "adaboost"}, b"report")
+SUMMARY = {"target": "churned", "classes": ["no", "yes"], "features": [{"name": "x"}], "warnings": []}
+MODEL = NewVersion(b"model", SUMMARY, b"report")
 LONG, LAPSED = 600, -1  # leases
 
 

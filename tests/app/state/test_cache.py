@@ -9,9 +9,11 @@ from app.operations.served import Served
 from app.state.cache import ModelCache
 from app.state.queries import Queries
 from softmargin.errors import NotFoundError, UnavailableError
+from store.aliases import set_alias
 from store.database import Database
 from store.migrate import migrate
-from store.models import NewVersion, add_version, delete_version, set_alias
+from store.models import NewVersion, add_version, delete_version
+from tests.support.records import SUMMARY
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def queries(postgres, file) -> Iterator[Queries]:
     database = Database(postgres.create_database())
     migrate(database)
     for _ in range(3):
-        add_version(database, "m", NewVersion(file, {}))
+        add_version(database, "m", NewVersion(file, SUMMARY))
     with closing(Queries(database)) as opened:
         yield opened
 
@@ -52,7 +54,7 @@ def test_changes_made_elsewhere_are_followed(queries, file):
     async def follow_changes():
         follower = asyncio.create_task(queries.follow())
         assert (await cache.get("m")).version == 3
-        add_version(queries.database, "other", NewVersion(file, {}))
+        add_version(queries.database, "other", NewVersion(file, SUMMARY))
         assert (await cache.get("other")).version == 1  # no 404 for what the follower has yet to see
 
         delete_version(queries.database, "m", 3)
