@@ -22,10 +22,9 @@ from softmargin.arrays import Floats, Floats32, Matrix
 from softmargin.boosting.lp import solve_lp
 from softmargin.boosting.qp import solve_qp
 from softmargin.learners.base import Learner
-from softmargin.learners.gaussian.rbf import RbfLearner
-from softmargin.learners.gaussian.svm import SvmLearner
-from softmargin.learners.trees.learner import BinnedSample, TreeLearner
-from softmargin.search.parameters import OF_LEARNER, expand
+from softmargin.learners.kind import FitContext
+from softmargin.learners.registry import BOOSTED
+from softmargin.search.parameters import expand
 from tests.support.direct import Ensemble, Rows, fit_ensemble
 from tests.support.references import PlainNet, clarabel_qp, highs_lp
 
@@ -177,11 +176,9 @@ def generate(rows: int) -> Rows:
 
 
 def default_learner(kind: str, rows: Rows, **params: Any) -> Learner[Any]:
-    recipe = expand("adaboost", kind, params, np.ones(len(rows)))[0]
-    chosen: dict[str, Any] = {name: recipe.params[name] for name in OF_LEARNER[kind]}
-    if kind == "tree":
-        return TreeLearner(BinnedSample(rows.sample), **chosen)
-    return (RbfLearner if kind == "rbf" else SvmLearner)(rows.sample, **chosen)
+    recipe = expand("adaboost", kind, params, rows.sample)[0]
+    chosen = {name: recipe.params[name] for name in BOOSTED[kind].parameters}
+    return BOOSTED[kind].make(FitContext(rows.sample), **chosen)
 
 
 def boosted_agreement(kind: str, output: str, size: int) -> Floats32:

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 from softmargin.boosting.lp import lp_path
 from softmargin.boosting.qp import qp_path
+from softmargin.encoded import Encoded
 from softmargin.learners.gaussian.rbf import RbfLearner
 from softmargin.limits import Limits
 from softmargin.tables.reading import read_rows
@@ -77,7 +78,7 @@ def boosted_errors(trial: Trial, grids: dict[str, list]) -> dict[str, list[float
     training, test = trial.rows()
     learner = _learner(training, *grids["RBF"][0])
     plain = fit_ensemble(learner, training, trial.rounds, trial.seed)
-    agreement, outputs = plain.agreement(training), plain.hypotheses.outputs(test.matrix)
+    agreement, outputs = plain.agreement(training), plain.hypotheses.outputs(Encoded(test.matrix))
     copies = np.ones(len(training))
     return {
         "AdaBoost": [test.error(plain.weights @ outputs)],

@@ -20,6 +20,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from benchmarks.markdown import print_table
+from softmargin.encoded import Encoded
 from softmargin.learners.trees.binning import bin_count
 from softmargin.limits import Limits
 from softmargin.search.parameters import expand
@@ -27,6 +28,7 @@ from softmargin.tables.reading import ReadOptions, read_file
 from softmargin.training.request import TrainRequest
 from softmargin.training.trainer import Trainer
 from softmargin.warm_up import warm_training
+from tests.support.direct import Rows
 from tests.support.serving import peak_megabytes, running_service
 
 SHAPES = [(10_000, 10), (10_000, 200), (100_000, 20), (100_000, 200), (1_000_000, 10), (1_000_000, 200)]
@@ -66,7 +68,7 @@ def ours(rows: int, columns: int, depth: int, threads: int = 1) -> Result:
     def fit():
         # As in a worker, nothing holds the table once it is encoded.
         model = Trainer(tables.pop(), request, Limits(), threads).train().model
-        return lambda features: model.predict(features).labels
+        return lambda features: model.predict(Encoded(features)).labels
 
     return _measure(fit, columns)._replace(idle_megabytes=idle)
 
@@ -75,14 +77,14 @@ def lightgbm(rows: int, columns: int, depth: int, like_ours: bool = False) -> Re
     from lightgbm import LGBMClassifier
 
     options = {"n_estimators": ROUNDS, "max_depth": depth, "num_leaves": 2**depth, "n_jobs": 1, "verbose": -1}
+    table = generate(rows, columns, 0)
     if like_ours:
-        params = expand("adaboost", "tree", {}, np.ones(rows))[0].params
+        params = expand("adaboost", "tree", {}, Rows.of(*table).sample)[0].params
         options |= {
             "max_bin": bin_count(rows),
             "colsample_bytree": params["feature_fraction"],
         }
         options |= {"subsample": params["sample_fraction"], "subsample_freq": 1}
-    table = generate(rows, columns, 0)
     return _measure(lambda: LGBMClassifier(**options).fit(*table).predict, columns)
 
 

@@ -38,7 +38,9 @@ def _train(process: Process, claim: Claim, lease: Lease) -> str:
     trainer = process.load_trainer(claim.dataset, claim.request)
     trained = trainer.train(lease.watch, partial(spread_wave, process, claim, lease, trainer))
     lease.watch(0.99, "saving")
-    new = NewVersion(dump_model(trained.model), trained.model.summary, dump_report(trained.report))
+    new = NewVersion(
+        dump_model(trained.model), trained.model.summary.model_dump(), dump_report(trained.report)
+    )
     warnings = list(dict.fromkeys(claim.warnings + trained.warnings))
     version = through_outage(lambda: finish_job(process.database, claim, new, warnings))
     if version is None:

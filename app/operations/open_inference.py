@@ -13,6 +13,7 @@ from app.wire.json_body import decode_json
 from app.wire.replies import BINARY, Reply
 from app.wire.tensors import TEXT_TYPE, Tensor, read_values, write_tensor
 from app.wire.upload import SMALL_BYTES, Headers, Upload, too_large
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 from softmargin.model.model import Model
@@ -133,7 +134,7 @@ def _rows(
     return list(zip(*read_values(inputs, binary), strict=True)), [tensor.name for tensor in inputs]
 
 
-def _reply(served: Served, request: InferenceRequest, matrix: np.ndarray, warnings: list[str]) -> Reply:
+def _reply(served: Served, request: InferenceRequest, matrix: Encoded, warnings: list[str]) -> Reply:
     model, types = served.model, output_types(served.model)
     prediction = model.predict(matrix)
     values: dict[str, Any] = {

@@ -9,7 +9,7 @@ import numpy as np
 from app.operations.predict_request import PredictRequest
 from app.operations.served import Served
 from app.wire.replies import CSV, Reply, named_apart
-from softmargin.arrays import Matrix
+from softmargin.encoded import Encoded
 from softmargin.tables.table import Table
 from softmargin.tables.writing import write_csv
 
@@ -18,7 +18,7 @@ LONGEST_HEADER = 2000
 _encode_json = msgspec.json.Encoder().encode
 
 
-def json_reply(served: Served, matrix: Matrix, warnings: list[str], with_scores: bool) -> Reply:
+def json_reply(served: Served, matrix: Encoded, warnings: list[str], with_scores: bool) -> Reply:
     prediction, classes = served.model.predict(matrix), served.model.classes
     answer = {
         "model": served.reference,
@@ -32,7 +32,7 @@ def json_reply(served: Served, matrix: Matrix, warnings: list[str], with_scores:
     return Reply(_encode_json(answer))
 
 
-def encode_rows(served: Served, request: PredictRequest, rows: list[Any]) -> tuple[Matrix, list[str]]:
+def encode_rows(served: Served, request: PredictRequest, rows: list[Any]) -> tuple[Encoded, list[str]]:
     return served.model.encoder.encode_rows(rows, request.columns, request.decimal, request.day_first)
 
 
@@ -41,7 +41,7 @@ def reply_to_rows(served: Served, request: PredictRequest, rows: list[Any]) -> R
     return json_reply(served, matrix, warnings, request.scores)
 
 
-def csv_reply(served: Served, table: Table, matrix: Matrix, warnings: list[str], with_scores: bool) -> Reply:
+def csv_reply(served: Served, table: Table, matrix: Encoded, warnings: list[str], with_scores: bool) -> Reply:
     prediction, classes = served.model.predict(matrix), served.model.classes
     columns: dict[str, Any] = {"label": np.array(classes, object)[prediction.labels]}
     if prediction.probabilities is not None:

@@ -33,7 +33,7 @@ def ranked(context: Context, served: Served, *, limit: int, offset: int, values:
     suspect = msgspec.defstruct("Suspect", list(columns))  # far quicker to make than a dict
     answer = {
         "model": served.reference,
-        "estimated_noise": model.summary["estimated_noise"],
+        "estimated_noise": model.summary.estimated_noise,
         "id_column": model.id_column,
         "total": len(report.rows),
         "suspects": list(map(suspect, *columns.values())),

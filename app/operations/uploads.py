@@ -85,7 +85,7 @@ def import_model(context: Context, upload: Upload) -> Version:
     file = contents.file_bytes()
     if not file:
         raise InvalidInputError("Send the exported model as the body, or as the form field `file`.")
-    return add_version(context.database, name, NewVersion(file, load_model(file).summary))
+    return add_version(context.database, name, NewVersion(file, load_model(file).summary.model_dump()))
 
 
 def _as_dataset(table: Table) -> NewDataset:

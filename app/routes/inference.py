@@ -104,9 +104,9 @@ async def model_metadata(name: Name, service: TheService) -> ModelMetadata:
         versions=list(map(str, sorted(entry.versions))) if entry else [],
         inputs=[
             TensorMetadata(
-                name=item["name"], datatype="FP64" if item["type"] == "number" else TEXT_TYPE, shape=[-1]
+                name=item.name, datatype="FP64" if item.type == "number" else TEXT_TYPE, shape=[-1]
             )
-            for item in model.summary["features"]
+            for item in model.summary.features
         ],
         outputs=[
             TensorMetadata(

@@ -1,6 +1,5 @@
 from typing import Annotated, Any, Literal
 
-import msgspec
 from fastapi import APIRouter, Header, Query, Request, Response
 
 from app.operations import margins, suspects
@@ -42,7 +41,7 @@ async def post_margins(ref: Ref, request: Request, service: TheService) -> Respo
 @router.get("/models/{ref}/history", response_model=History)
 async def get_history(ref: Ref, service: TheService) -> Response:
     """The figures of each boosting round, and the candidates that were tried."""
-    return respond(Reply(msgspec.json.encode((await service.current(ref)).model.history)))
+    return respond(Reply((await service.current(ref)).model.history.model_dump_json().encode()))
 
 
 @router.get(

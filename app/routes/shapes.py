@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from softmargin.arrays import Label
 from softmargin.model.summary import Summary
+from softmargin.model.upgrade import read_summary
 from store.jobs import State
 from store.models import ModelName, Version
 
@@ -68,7 +69,7 @@ class Identity(BaseModel):
     def of(cls, version: Version, aliases: dict[str, int]) -> Self:
         own = sorted(alias for alias, number in aliases.items() if number == version.version)
         identity = vars(version) | {"model": f"{version.name}@{version.version}", "aliases": own}
-        return cls.model_validate(version.summary | identity)
+        return cls.model_validate(dict(read_summary(version.summary)) | identity, from_attributes=True)
 
 
 class Model(Summary, Identity):

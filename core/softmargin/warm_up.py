@@ -2,13 +2,8 @@
 
 import numpy as np
 
-from softmargin.learners.base import Hypotheses
-from softmargin.learners.gaussian.machines import Machines
-from softmargin.learners.gaussian.nets import Nets
-from softmargin.learners.gaussian.space import Space
-from softmargin.learners.least_squares.predictor import KernelExpansion, Metric
-from softmargin.learners.trees.binning import Bins
-from softmargin.learners.trees.predictor import Trees
+from softmargin.encoded import Encoded
+from softmargin.learners.registry import LEARNERS
 from softmargin.model.link import Link
 from softmargin.model.member import Member
 from softmargin.model.scorer import Scorer, margins_of
@@ -16,10 +11,10 @@ from softmargin.model.scorer import Scorer, margins_of
 
 def warm_scoring() -> None:
     one = np.ones(1, np.int32)
-    members = [Member(hypotheses, np.ones(1), one - 1, one) for hypotheses in _one_of_each_kind()]
+    members = [Member(kind.hypotheses.example(), np.ones(1), one - 1, one) for kind in LEARNERS.values()]
     scorer = Scorer(members, np.ones(len(members)), Link(1.0, np.zeros(2), np.zeros(2)), classes=2)
     for rows in (1, 1000):
-        votes = scorer.votes(np.zeros((rows, 1), np.float32))
+        votes = scorer.votes(Encoded(np.zeros((rows, 1), np.float32)))
         margins_of(votes, scorer.decide(votes).labels)
 
 
@@ -40,20 +35,3 @@ def warm_training() -> None:
         fields = {"algorithm": algorithm, "learner": learner, "params": {"rounds": 2, **params}}
         Trainer(table, TrainRequest.model_validate({"target": "y", "folds": 2, **fields}), Limits()).train()
     warm_scoring()
-
-
-def _one_of_each_kind() -> list[Hypotheses]:
-    def singles(*shape: int) -> np.ndarray:
-        return np.zeros(shape, np.float32)
-
-    zero = np.zeros(1, np.int32)
-    space = Space(zero, zero, np.zeros(1), np.zeros(1))
-    bins = Bins(singles(1, 64), np.zeros(0, np.uint8), zero)
-    lens = Metric(singles(1), singles(1), singles(1), singles(0, 1))
-    starts, indices = np.zeros(2, np.int64), np.zeros(0, np.uint32)
-    return [
-        KernelExpansion(space, False, lens, singles(1, 1), singles(1, 1), singles(1)),
-        Trees(bins, np.zeros((0, 4), np.int32), starts.astype(np.int32), singles(1)),
-        Nets(space, False, singles(1, 1, 1), singles(1, 1), singles(1, 1)),
-        Machines(space, False, singles(1, 1), starts, indices, singles(0), singles(1), singles(1)),
-    ]

@@ -16,6 +16,7 @@ for_scoring = signatures()
 warm_training()
 for_training = signatures()
 
+from softmargin.encoded import Encoded
 from softmargin.model.file import dump_model, load_model
 from tests.support.fitting import noisy_rings, train
 files = []
@@ -30,7 +31,7 @@ assert signatures() == for_training, signatures() - for_training
 Dispatcher.compile = None
 for model in map(load_model, files):
     for rows in (0, 1, 300):
-        matrix = np.zeros((rows, 4), np.float32)
+        matrix = Encoded(np.zeros((rows, 4), np.float32))
         model.predict(matrix), model.margins(matrix, np.zeros(rows, np.int32), 1)
 assert {name for name, _ in for_scoring} >= {"_walk", "_sweep", "_score", "_apply", "fill_margins"}
 """

@@ -8,7 +8,9 @@ import numpy as np
 from softmargin.arrays import Floats, Floats32, Ints, Matrix
 from softmargin.boosting.boosters import ExponentialBooster
 from softmargin.boosting.loop import boost
-from softmargin.learners.base import Hypotheses, Learner, Sample
+from softmargin.encoded import Encoded
+from softmargin.learners.base import Hypotheses, Learner
+from softmargin.learners.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,9 @@ class Rows:
     @property
     def sample(self) -> Sample:
         numbers = np.zeros(self.matrix.shape[1], np.int32)
-        return Sample(self.matrix, numbers, (self.signs > 0).astype(np.int32), np.ones(len(self)), classes=2)
+        return Sample(
+            Encoded(self.matrix), numbers, (self.signs > 0).astype(np.int32), np.ones(len(self)), classes=2
+        )
 
     def error(self, votes: Floats) -> float:
         """In percent."""
@@ -45,11 +49,11 @@ class Ensemble:
 
     def votes(self, matrix: Matrix) -> Floats:
         votes = np.zeros((len(matrix), 1))
-        self.hypotheses.add_votes(matrix, self.weights, np.zeros(len(self.weights), np.int32), votes)
+        self.hypotheses.add_votes(Encoded(matrix), self.weights, np.zeros(len(self.weights), np.int32), votes)
         return votes[:, 0]
 
     def agreement(self, rows: Rows) -> Floats32:
-        return self.hypotheses.outputs(rows.matrix) * rows.signs
+        return self.hypotheses.outputs(Encoded(rows.matrix)) * rows.signs
 
 
 def fit_ensemble(learner: Learner[Any], rows: Rows, rounds: int, seed: Any, c: float = 0.0) -> Ensemble:

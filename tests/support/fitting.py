@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from softmargin.learners.base import Sample
+from softmargin.encoded import Encoded
+from softmargin.learners.sample import Sample
 from softmargin.limits import Limits
 from softmargin.tables.reading import read_rows
 from softmargin.training.request import TrainRequest
@@ -42,4 +43,4 @@ def noisy_rings(rows, classes=2, noise=0.15, seed=0):
 def sample_of(matrix, labels, levels=None):
     matrix, labels = np.ascontiguousarray(matrix, np.float32), np.asarray(labels, np.int32)
     levels = np.zeros(matrix.shape[1], np.int32) if levels is None else np.array(levels, np.int32)
-    return Sample(matrix, levels, labels, np.ones(len(labels)), int(labels.max()) + 1)
+    return Sample(Encoded(matrix), levels, labels, np.ones(len(labels)), int(labels.max()) + 1)

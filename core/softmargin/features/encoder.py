@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 
 from softmargin.arrays import Floats32, Ints, Matrix
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
 from softmargin.features.categories import Codebook
 from softmargin.features.feature import Category, Date, Feature, Number
@@ -70,7 +71,7 @@ class Encoder:
         typed = [(field, float | int | str | bool | None) for field in fields]
         return msgspec.defstruct("Row", typed, rename=fields, gc=False)
 
-    def encode(self, table: "Table", rows: Ints | None = None) -> tuple[Matrix, list[str]]:
+    def encode(self, table: "Table", rows: Ints | None = None) -> tuple[Encoded, list[str]]:
         """Encodes a table, or only some of its rows."""
         warnings = list(table.warnings)
         names = require_names(self.names, table.names, _PURPOSE)
@@ -79,7 +80,7 @@ class Encoder:
             for feature, name in zip(self.features, names, strict=True)
             for column in self._encode_column(feature, table, name, rows, warnings)
         )
-        return self._assemble(columns, table.rows if rows is None else len(rows)), warnings
+        return Encoded(self._assemble(columns, table.rows if rows is None else len(rows))), warnings
 
     def encode_rows(
         self,
@@ -87,20 +88,20 @@ class Encoder:
         columns: Sequence[str] | None = None,
         decimal: str | None = None,
         day_first: bool | None = None,
-    ) -> tuple[Matrix, list[str]]:
+    ) -> tuple[Encoded, list[str]]:
         """Encodes decoded JSON objects, or arrays in the order of `columns` or else of the features."""
         if not rows:
-            return np.empty((0, len(self.levels)), np.float32), []
+            return Encoded(np.empty((0, len(self.levels)), np.float32)), []
         aligned = self._align(rows, columns)
         if (matrix := self._packer.pack(aligned)) is not None:
-            return matrix, []
+            return Encoded(matrix), []
         warnings: list[str] = []
         encoded = [
             column
             for feature, cells in zip(self.features, zip(*aligned, strict=True), strict=True)
             for column in self._encode_cells(feature, cells, decimal, day_first, warnings)
         ]
-        return np.array(encoded, np.float32).T.copy(), warnings
+        return Encoded(np.array(encoded, np.float32).T.copy()), warnings
 
     def _align(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Sequence[Sequence[Any]]:
         """Each row's cells in the order of the features."""

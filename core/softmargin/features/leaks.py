@@ -18,13 +18,13 @@ def leak_warnings(table: Table, encoder: Encoder, rows: Ints, labels: Ints) -> l
     counts = np.bincount(labels)
     rarer = np.flatnonzero(labels != counts.argmax())
     sample = np.union1d(_spread(np.arange(len(rows))), _spread(rarer))
-    matrix, _ = encoder.encode(table, rows[sample])
+    matrix = encoder.encode(table, rows[sample])[0].dense
     warnings = []
     for source, feature in enumerate(encoder.features):
         column = int(np.searchsorted(encoder.sources, source))
         is_category = bool(encoder.levels[column])
         if _could_decide(matrix[:, column], labels[sample], len(counts), is_category):
-            values = Encoder([feature]).encode(table, rows)[0][:, 0]
+            values = Encoder([feature]).encode(table, rows)[0].dense[:, 0]
             if _decides(values, labels, len(counts), is_category):
                 warnings.append(
                     f"Column {quote(feature.name)} alone predicts the target perfectly. "

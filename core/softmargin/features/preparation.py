@@ -1,10 +1,12 @@
 """From a table and the roles of its columns to what training needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from softmargin.arrays import Floats, Ints, Label, Matrix
+from softmargin.arrays import Floats, Ints, Label
+from softmargin.encoded import Encoded
 from softmargin.features.encoder import Encoder
 from softmargin.features.labels import rare_class_warnings, read_labels
 from softmargin.features.leaks import leak_warnings
@@ -21,7 +23,8 @@ class _Plan:
     target: str  # as the table spells it
     labels: Ints  # places in `classes`
     classes: list[Label]
-    weights: Floats  # row weights times class weights, all positive
+    row_weights: Floats  # all positive
+    class_weights: Floats  # one for each class
     rows: Ints  # each one's row in the table; those with no label or no weight are left out
     id_column: str | None
     ignored: list[Ignored]
@@ -30,13 +33,17 @@ class _Plan:
 
 @dataclass(frozen=True)
 class TrainingSet(_Plan):
-    matrix: Matrix
+    encoded: Encoded
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.maximum(self.row_weights * self.class_weights[self.labels], np.finfo(np.float64).tiny)
 
 
 def prepare(table: Table, roles: Roles, limits: Limits) -> TrainingSet:
     plan = _plan(table, roles, limits)
-    matrix, _ = plan.encoder.encode(table, _unless_all(plan.rows, table))
-    return TrainingSet(**vars(plan), matrix=matrix)
+    encoded, _ = plan.encoder.encode(table, _unless_all(plan.rows, table))
+    return TrainingSet(**vars(plan), encoded=encoded)
 
 
 def check(table: Table, roles: Roles, limits: Limits) -> list[str]:
@@ -52,8 +59,7 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
     )
     rows = np.flatnonzero(weights)
     labels, weights = given.indices[rows], weights[rows]
-    if roles.class_weight:
-        weights = weigh_classes(weights, labels, given.classes, roles.class_weight)
+    class_weights = weigh_classes(weights, labels, given.classes, roles.class_weight or {})
     selection = select_features(table, roles, _unless_all(rows, table))
     encoder = Encoder(selection.features)
     warnings = [
@@ -69,6 +75,7 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
         labels,
         given.classes,
         weights,
+        class_weights,
         rows,
         selection.id_column,
         selection.ignored,

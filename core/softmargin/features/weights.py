@@ -33,10 +33,10 @@ def read_weights(table: Table, name: str, labels: Labels) -> Floats:
 def weigh_classes(
     weights: Floats, labels: Ints, classes: list[Label], rule: str | dict[str, float]
 ) -> Floats:
-    """`balanced` gives each class the same total, and keeps the sum of all weights."""
+    """A factor for each class. `balanced` makes their totals equal, and keeps the sum of all weights."""
     if isinstance(rule, str):
         totals = np.bincount(labels, weights)
-        return weights / totals[labels] * totals.mean()
+        return totals.mean() / totals
     factors = np.ones(len(classes))
     for (name, factor), place in zip(rule.items(), find_classes(list(rule), classes), strict=True):
         if place is None:
@@ -44,4 +44,4 @@ def weigh_classes(
                 f"`class_weight` names {quote(name)}, but the classes are {quote_some(classes, 10)}."
             )
         factors[place] = factor
-    return np.maximum(weights * factors[labels], np.finfo(np.float64).tiny)
+    return factors

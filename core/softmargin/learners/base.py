@@ -1,27 +1,16 @@
-"""The two interfaces of a base learner: one for training, and one for what it leaves in a model."""
+"""The interfaces of a learner: for training, and for what it leaves in a model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from softmargin.arrays import Floats, Floats32, Ints, Matrix
+from softmargin.arrays import Floats, Floats32, Ints
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
 
 Hypothesis = TypeVar("Hypothesis")
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The labelled rows of one fit."""
-
-    matrix: Matrix
-    levels: Ints  # for each column: 0 for a number, else the count of its categories
-    labels: Ints  # below `classes`; a class may have no rows
-    sample_weight: Floats  # row weights, all positive: a 2 acts like a repeated row
-    classes: int
 
 
 class Hypotheses(Protocol):
@@ -31,10 +20,10 @@ class Hypotheses(Protocol):
 
     def __len__(self) -> int: ...
 
-    def outputs(self, matrix: Matrix) -> Floats32:
+    def outputs(self, rows: Encoded) -> Floats32:
         """Every hypothesis on every row, as (hypotheses, rows)."""
 
-    def add_votes(self, matrix: Matrix, weights: Floats, columns: Ints, votes: Floats) -> None:
+    def add_votes(self, rows: Encoded, weights: Floats, columns: Ints, votes: Floats) -> None:
         """Adds weights[t] · h_t(row) to votes[row, columns[t]], skipping weights of zero.
 
         A row's result does not depend on the other rows.
@@ -42,6 +31,10 @@ class Hypotheses(Protocol):
 
     def cost(self, weights: Floats) -> float:
         """Rough microseconds to score one row, from the shapes alone, so that a search is repeatable."""
+
+    @classmethod
+    def example(cls) -> Self:
+        """One hypothesis on one number column. Scoring with it compiles this kind's kernels."""
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Everything that the model file keeps."""
@@ -64,6 +57,17 @@ class Learner(Protocol[Hypothesis]):
         """A hypothesis for labels of ±1 under weights that sum to 1, and its value on each row."""
 
     def pack(self, hypotheses: Sequence[Hypothesis]) -> Hypotheses: ...
+
+
+class DirectLearner(Protocol):
+    """Fits one sample without boosting, for one setting after another."""
+
+    @property
+    def fit(self) -> Callable[..., Hypotheses]:
+        """From a candidate's parameters as keywords, one hypothesis for each vote column."""
+
+    def residuals(self, agreement: Floats) -> Floats:
+        """How hard each row pulls on a fit whose votes times the targets are these. It is the influence."""
 
 
 def require(condition: object, problem: str) -> None:

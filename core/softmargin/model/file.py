@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import msgspec
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, PositiveInt, ValidationError
 
 from softmargin.errors import InvalidInputError
 from softmargin.features.encoder import Encoder
@@ -16,13 +17,14 @@ from softmargin.model.member import Member, arrays_under
 from softmargin.model.model import Model
 from softmargin.model.scorer import Scorer
 from softmargin.model.summary import History, Summary
+from softmargin.model.upgrade import upgrade_description
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Format(BaseModel):
     format: Literal["softmargin-model"]
-    version: int
+    version: PositiveInt
 
 
 class _Description(_Format):
@@ -88,19 +90,16 @@ def load_model(data: bytes) -> Model:
     ]
     link_arrays = arrays_under("link", arrays)
     link = Link.from_arrays(link_arrays, classes) if link_arrays else None
-    return Model(
-        encoder,
-        Scorer(members, shares, link, classes),
-        summary.model_dump(),
-        description.history.model_dump(),
-    )
+    return Model(encoder, Scorer(members, shares, link, classes), summary, description.history)
 
 
 def _read_description(text: bytes) -> _Description:
     try:
         version = _Format.model_validate_json(text).version
-        require(version == FORMAT_VERSION, f"it has format version {version}, which needs a newer softmargin")
-        return _Description.model_validate_json(text)
+        require(version <= FORMAT_VERSION, f"it has format version {version}, which needs a newer softmargin")
+        return _Description.model_validate(upgrade_description(msgspec.json.decode(text)))
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InvalidInputError(f"This is not a usable model file: {error}.") from error
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "description"

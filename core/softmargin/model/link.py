@@ -30,7 +30,7 @@ class Link:
         _apply(votes, self.scale, self.intercepts, self.noise, labels, probabilities)
         return labels, probabilities
 
-    def doubt(self, votes: Floats, labels: Ints) -> tuple[Floats, Ints]:
+    def chance_of_error(self, votes: Floats, labels: Ints) -> tuple[Floats, Ints]:
         """The chance that each given label is wrong, and the most probable true class among the others."""
         _, true = Link(self.scale, self.intercepts, np.zeros_like(self.noise)).apply(votes)
         rows, noise = np.arange(len(labels)), self.noise[labels]

@@ -1,7 +1,4 @@
-"""One ensemble of one learner kind. A model's vote is a weighted mean of its members' votes.
-
-With two classes there is one vote column, which speaks for the second. With more, each class has its own.
-"""
+"""One ensemble of one learner kind. A model's vote is a weighted mean of its members' votes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,19 +7,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Floats, Ints, Matrix
+from softmargin.arrays import Floats, Ints
+from softmargin.encoded import Encoded
 from softmargin.learners.base import Hypotheses, require, take_array
-from softmargin.learners.gaussian.machines import Machines
-from softmargin.learners.gaussian.nets import Nets
-from softmargin.learners.least_squares.predictor import KernelExpansion
-from softmargin.learners.trees.predictor import Trees
+from softmargin.learners.registry import LEARNERS
+from softmargin.learners.sample import vote_columns
 
-_KINDS: dict[str, type[Hypotheses]] = {kind.kind: kind for kind in (Trees, Nets, Machines, KernelExpansion)}
+_KINDS: dict[str, type[Hypotheses]] = {kind.hypotheses.kind: kind.hypotheses for kind in LEARNERS.values()}
 _MOST_ROUNDS = 1_000_000
-
-
-def vote_columns(classes: int) -> int:
-    return 1 if classes == 2 else classes
 
 
 def votes_by_class(votes: Floats) -> Floats:
@@ -43,9 +35,9 @@ class Member:
         totals = np.bincount(self.columns, weights)[self.columns]
         return np.divide(weights, totals, out=np.zeros(len(weights)), where=totals > 0)
 
-    def votes(self, matrix: Matrix, classes: int) -> Floats:
-        votes = np.zeros((len(matrix), vote_columns(classes)))
-        self.hypotheses.add_votes(matrix, self.shares(), self.columns, votes)
+    def votes(self, rows: Encoded, classes: int) -> Floats:
+        votes = np.zeros((len(rows), vote_columns(classes)))
+        self.hypotheses.add_votes(rows, self.shares(), self.columns, votes)
         return votes
 
     def arrays(self) -> dict[str, NDArray[Any]]:

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from softmargin.arrays import Floats, Ints, Label, Matrix
+import numpy as np
+
+from softmargin.arrays import Floats, Ints, Label
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
 from softmargin.features.encoder import Encoder
 from softmargin.model.scorer import Prediction, Scorer, margins_of
+from softmargin.model.summary import History, Summary
 
 _BYTES_FOR_AN_ENTRY = 400  # a round of the history, or a category, as Python objects
 
@@ -16,24 +19,24 @@ _BYTES_FOR_AN_ENTRY = 400  # a round of the history, or a category, as Python ob
 class Model:
     encoder: Encoder
     scorer: Scorer
-    summary: dict[str, Any]  # a `Summary`, as JSON
-    history: dict[str, Any]  # a `History`, as JSON
+    summary: Summary
+    history: History
 
     @property
     def classes(self) -> list[Label]:
-        return self.summary["classes"]
+        return self.summary.classes
 
     @property
     def target(self) -> str:
-        return self.summary["target"]
+        return self.summary.target
 
     @property
     def id_column(self) -> str | None:
-        return self.summary["id_column"]
+        return self.summary.id_column
 
     @property
     def rounds(self) -> int:
-        return len(self.history["rounds"])
+        return len(self.history.rounds)
 
     @cached_property
     def nbytes(self) -> int:
@@ -42,10 +45,22 @@ class Model:
         entries = self.rounds + len(self.encoder.levels) + int(self.encoder.levels.sum())
         return 3 * arrays + _BYTES_FOR_AN_ENTRY * entries
 
-    def predict(self, matrix: Matrix) -> Prediction:
-        return self.scorer.decide(self.scorer.votes(matrix))
+    def predict(self, rows: Encoded) -> Prediction:
+        return self.scorer.decide(self._votes(rows))
 
-    def margins(self, matrix: Matrix, labels: Ints, rounds: int | None = None) -> Floats:
+    def margins(self, rows: Encoded, labels: Ints, rounds: int | None = None) -> Floats:
         if rounds is not None and not 1 <= rounds <= self.rounds:
             raise InvalidInputError(f"There is no round {rounds}: this model has rounds 1 to {self.rounds}.")
-        return margins_of(self.scorer.votes(matrix, rounds), labels)
+        if labels.shape != (len(rows),) or not ((labels >= 0) & (labels < len(self.classes))).all():
+            raise InvalidInputError("Each row needs one label, from among the model's classes.")
+        return margins_of(self._votes(rows, rounds), labels)
+
+    def _votes(self, rows: Encoded, rounds: int | None = None) -> Floats:
+        """Kernels check no bounds, so nothing reaches them from outside but through this."""
+        dense, width = rows.dense, len(self.encoder.levels)
+        if dense.shape[1:] != (width,) or dense.dtype != np.float32 or not dense.flags.c_contiguous:
+            raise InvalidInputError(
+                f"The model scores rows of {width} float32 columns in C order, as its encoder makes them, "
+                f"and not {dense.dtype} of shape {dense.shape}."
+            )
+        return self.scorer.votes(rows, rounds)

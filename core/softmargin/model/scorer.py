@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmargin.arrays import Floats, Ints, Matrix
+from softmargin.arrays import Floats, Ints
 from softmargin.compiled import kernel
+from softmargin.encoded import Encoded
+from softmargin.learners.sample import vote_columns
 from softmargin.model.link import Link
-from softmargin.model.member import Member, vote_columns, votes_by_class
+from softmargin.model.member import Member, votes_by_class
 
 
 class Prediction(NamedTuple):
@@ -28,11 +30,11 @@ class Scorer:
         self.columns = vote_columns(classes)
         self._whole = self._parts(None)
 
-    def votes(self, matrix: Matrix, rounds: int | None = None) -> Floats:
+    def votes(self, rows: Encoded, rounds: int | None = None) -> Floats:
         """(rows, vote columns), with every member cut after so many rounds."""
-        votes = np.zeros((len(matrix), self.columns))
+        votes = np.zeros((len(rows), self.columns))
         for member, weights in self._whole if rounds is None else self._parts(rounds):
-            member.hypotheses.add_votes(matrix, weights, member.columns, votes)
+            member.hypotheses.add_votes(rows, weights, member.columns, votes)
         return votes
 
     def decide(self, votes: Floats) -> Prediction:

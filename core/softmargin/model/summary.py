@@ -56,7 +56,7 @@ class Importance(Shape):
     importance: Share
 
 
-class Recipe(Shape):
+class Candidate(Shape):
     algorithm: str
     learner: str
     params: Params
@@ -65,13 +65,13 @@ class Recipe(Shape):
         return self.model_copy(update={"params": self.params | changes})
 
 
-class MemberSummary(Recipe):
+class MemberSummary(Candidate):
     share: Share
     hypotheses: int
     stopped: Ending
 
 
-class Summary(Recipe):
+class Summary(Candidate):
     """For a blend, `learner` and `params` are those of the member with the largest share."""
 
     target: str
@@ -85,6 +85,7 @@ class Summary(Recipe):
     metrics: MetricsByRows
     importance: list[Importance]
     estimated_noise: Share | None
+    holds_training_rows: bool = Field(description="Whether rows of the table can be read from the export.")
     rows: int
     folds: int
     seed: int
@@ -102,7 +103,7 @@ class Round(Shape):
     min_margin: float
 
 
-class TriedCandidate(Recipe):
+class TriedCandidate(Candidate):
     error: float
     log_loss: float
     share: Share

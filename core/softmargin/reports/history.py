@@ -6,7 +6,7 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import fast_kernel, kernel
-from softmargin.learners.base import Sample
+from softmargin.learners.sample import Sample
 from softmargin.model.member import Member
 from softmargin.model.scorer import Scorer, fill_margins
 from softmargin.threads import Threads, row_blocks
@@ -34,7 +34,7 @@ def trace_rounds(scorer: Scorer, sample: Sample, rounds: int, threads: Threads) 
     votes = np.empty((len(sample.labels), scorer.columns))
 
     def trace(rows: slice) -> Floats:
-        parts = [member.hypotheses.outputs(sample.matrix[rows]) for member in members]
+        parts = [member.hypotheses.outputs(sample.rows[rows]) for member in members]
         outputs = np.concatenate(parts) if len(parts) > 1 else parts[0]
         curves, block_votes = np.empty((2, rounds)), np.empty((scorer.columns, outputs.shape[1]))
         labels, sample_weight = sample.labels[rows], sample.sample_weight[rows]

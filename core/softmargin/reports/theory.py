@@ -45,12 +45,12 @@ class Bound:
 def margin_bound(model: "Model", rounds: int | None = None) -> Bound | None:
     """The bound on the model's training margins after so many rounds, or None where it does not apply."""
     summary = model.summary
-    params = summary["params"]
-    is_plain = summary["algorithm"] == "adaboost" and params.get("learning_rate") == 1
+    params = summary.params
+    is_plain = summary.algorithm == "adaboost" and params.get("learning_rate") == 1
     if not is_plain or params.get("output") != "sign" or len(model.classes) != 2:
         return None
     phi = params.get("phi")
-    errors = np.array([entry["weighted_error"] for entry in model.history["rounds"][:rounds]])
+    errors = np.array([entry.weighted_error for entry in model.history.rounds[:rounds]])
     if not isinstance(phi, float) or not len(errors) or not 0 < errors.min() <= errors.max() < phi < 1:
         return None
     # The proof needs every step to be the exact one, and a nearly perfect hypothesis has its step cut.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softmargin.arrays import Floats
+from softmargin.arrays import Floats, Ints
 from softmargin.model.scorer import Prediction
 from softmargin.search.search import Search, Trial
 from softmargin.search.stacking import Blend
@@ -17,7 +17,7 @@ from softmargin.search.stacking import Blend
 _PRICE_OF_A_MICROSECOND = 0.05
 MOST_MICROSECONDS = 50
 _MOST_MEMBERS = 4
-_LEAST_SWAY = 0.05
+_LEAST_CONTRIBUTION = 0.05
 
 Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or from all
 
@@ -28,6 +28,7 @@ class Choice:
     folds: int
     blend: Blend
     votes: Floats  # of that blend, out of fold
+    validated: Ints  # the rows that `validation` speaks of
     validation: Prediction
 
     @property
@@ -38,25 +39,20 @@ class Choice:
 def choose(search: Search, chooser: Chooser) -> Choice:
     candidates = [trial.votes for trial in search.trials]
     blend = chooser(search, None)
-    rows = len(search.folds)
-    labels, probabilities = np.empty(rows, np.int64), np.empty((rows, search.sample.classes))
-    votes = np.empty(candidates[0].shape)
-    for fold, held_out in enumerate(search.held_out):
-        unaware = chooser(search, fold)
-        votes[held_out] = fold_votes = unaware.votes(candidates, held_out)
-        labels[held_out], probabilities[held_out] = unaware.link.apply(fold_votes)
-    return Choice(
-        search.trials,
-        len(search.held_out),
-        blend,
-        blend.votes(candidates),
-        Prediction(labels, probabilities, votes),
-    )
+    rows = search.held_out()
+    labels, probabilities = np.empty(len(rows), np.int64), np.empty((len(rows), search.sample.classes))
+    votes = np.empty((len(rows), len(search.sample.columns)))
+    for number, fold in enumerate(search.folds):
+        unaware, places = chooser(search, number), np.searchsorted(rows, fold.held_out)
+        votes[places] = fold_votes = unaware.votes(candidates, fold.held_out)
+        labels[places], probabilities[places] = unaware.link.apply(fold_votes)
+    validation = Prediction(labels, probabilities, votes)
+    return Choice(search.trials, len(search.folds), blend, blend.votes(candidates), rows, validation)
 
 
 def reweigh(choice: Choice, finer: Search) -> Choice:
     """The chosen trials' shares, link and votes from finer folds, whose models are nearer the final ones."""
-    numbers = [[trial.recipe for trial in choice.trials].index(trial.recipe) for trial in finer.trials]
+    numbers = [[trial.candidate for trial in choice.trials].index(trial.candidate) for trial in finer.trials]
     candidates = [trial.votes for trial in finer.trials]
     blend = finer.stack(candidates).fit_noise_by_class()
     return replace(choice, blend=blend.among(len(choice.trials), numbers), votes=blend.votes(candidates))
@@ -73,15 +69,18 @@ def best_blend(search: Search, without: int | None) -> Blend:
     """Candidates pay for their time to score, so of two that are equally good the cheaper one stays."""
     costs = np.array([trial.cost for trial in search.trials])
     stack = search.stack([trial.votes for trial in search.trials], without)
-    sway = stack.sway(_PRICE_OF_A_MICROSECOND * costs)
+    contributions = stack.contributions(_PRICE_OF_A_MICROSECOND * costs)
     # With many classes one candidate can exceed the whole budget. If it matters, accuracy comes first.
-    budget = MOST_MICROSECONDS + costs[(costs > MOST_MICROSECONDS) & (sway > 0.2 * sway.sum())].sum()
-    order = np.argsort(-sway, kind="stable").tolist()
+    budget = (
+        MOST_MICROSECONDS
+        + costs[(costs > MOST_MICROSECONDS) & (contributions > 0.2 * contributions.sum())].sum()
+    )
+    order = np.argsort(-contributions, kind="stable").tolist()
     kept, spent = [order[0]], costs[order[0]]
     for candidate in order[1:]:
         if (
             len(kept) < _MOST_MEMBERS
-            and sway[candidate] > _LEAST_SWAY * sway.sum()
+            and contributions[candidate] > _LEAST_CONTRIBUTION * contributions.sum()
             and spent + costs[candidate] <= budget
         ):
             kept.append(candidate)

@@ -1,13 +1,29 @@
 """Stratified folds that keep the copies of a row together."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from softmargin.arrays import Ints, Matrix
-from softmargin.learners.base import Sample
+from softmargin.learners.sample import Sample
 from softmargin.threads import row_blocks
 
 # Rows that would be expected this often from independent columns are alike by coincidence, not by copying.
 _COINCIDENCE = 0.05
+
+
+class Fold(NamedTuple):
+    """Rows in ascending order. A row is held out by at most one fold, and need not train the others."""
+
+    training: Ints
+    held_out: Ints
+
+
+def make_folds(sample: Sample, count: int, seed: int) -> list[Fold]:
+    numbers = assign_folds(sample, count, seed)
+    return [
+        Fold(np.flatnonzero(numbers != at), np.flatnonzero(numbers == at)) for at in range(numbers.max() + 1)
+    ]
 
 
 def default_folds(rows: int) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from softmargin.arrays import Floats, Floats32, Ints
-from softmargin.learners.base import Sample
+from softmargin.learners.sample import Sample
 from softmargin.model.link import Link
 from softmargin.model.member import votes_by_class
 
@@ -75,7 +75,7 @@ class Stack:
         """With the same noise in every class."""
         return self._blend(self._minimise(self._start(), 0.0)[0])
 
-    def sway(self, prices: Floats) -> Floats:
+    def contributions(self, prices: Floats) -> Floats:
         """How far each candidate moves the logits, if it must save its price for each unit of that.
 
         Shares cannot tell this: some candidates' votes are far closer to zero than others'.

@@ -7,17 +7,18 @@ import numpy as np
 
 from softmargin.arrays import Floats
 from softmargin.features.preparation import TrainingSet
-from softmargin.learners.base import Sample
+from softmargin.learners.registry import LEARNERS
+from softmargin.learners.sample import Sample
 from softmargin.model.model import Model
 from softmargin.model.scorer import Scorer, margins_of
 from softmargin.model.summary import (
+    Candidate,
     FeatureSummary,
     History,
     IgnoredColumn,
     Importance,
     MemberSummary,
     MetricsByRows,
-    Recipe,
     Round,
     Summary,
     TriedCandidate,
@@ -27,7 +28,7 @@ from softmargin.reports.importance import feature_importance
 from softmargin.reports.metrics import measure
 from softmargin.reports.report import Report
 from softmargin.search.choice import Choice
-from softmargin.search.fitted import Fitted
+from softmargin.search.results import Fitted
 from softmargin.search.stacking import Stack
 from softmargin.threads import Threads
 from softmargin.training.advice import advise
@@ -41,7 +42,7 @@ class Training:
     request: TrainRequest
     data: TrainingSet
     sample: Sample
-    recipes: list[Recipe]
+    candidates: list[Candidate]
     fits: list[Fitted]
     choice: Choice | None
 
@@ -69,7 +70,7 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
         stopped=summary.stopped,
     )
     summary.fit_seconds = time.monotonic() - began
-    model = Model(training.data.encoder, scorer, summary.model_dump(), history.model_dump())
+    model = Model(training.data.encoder, scorer, summary, history)
     return Trained(model, report, summary.warnings)
 
 
@@ -82,7 +83,7 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     # Weights say which rows matter, not which labels are wrong, so the suspects get a link of their own.
     unweighted = replace(training.sample, sample_weight=np.ones(len(votes)))
     stack = Stack.of([choice.votes.astype(np.float32)], unweighted, np.arange(len(votes)))
-    scores, suggested = stack.fit_noise_by_class().link.doubt(choice.votes, data.labels)
+    scores, suggested = stack.fit_noise_by_class().link.chance_of_error(choice.votes, data.labels)
     margins = margins_of(choice.votes, data.labels)
     return replace(report, validation_margins=margins, scores=scores, suggested=suggested.astype(np.int32))
 
@@ -91,14 +92,14 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
     request, data, choice = training.request, training.data, training.choice
     members = [
         MemberSummary(
-            **recipe.model_dump(), share=share, hypotheses=len(fit.member.weights), stopped=fit.ending
+            **candidate.model_dump(), share=share, hypotheses=len(fit.member.weights), stopped=fit.ending
         )
-        for recipe, fit, share in zip(training.recipes, training.fits, scorer.shares, strict=True)
+        for candidate, fit, share in zip(training.candidates, training.fits, scorer.shares, strict=True)
     ]
     main = max(members, key=lambda member: member.share)
     features = data.encoder.features
     importance = feature_importance(
-        scorer, data.matrix, data.encoder.sources, np.random.default_rng(request.seed)
+        scorer, data.encoded, data.encoder.sources, np.random.default_rng(request.seed)
     )
     return Summary(
         algorithm=request.algorithm,
@@ -114,7 +115,9 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         members=members,
         metrics=MetricsByRows(
             training=measure(scorer.decide(votes), data.labels, data.weights, data.classes),
-            validation=measure(choice.validation, data.labels, data.weights, data.classes)
+            validation=measure(
+                choice.validation, data.labels[choice.validated], data.weights[choice.validated], data.classes
+            )
             if choice
             else None,
         ),
@@ -123,6 +126,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
             for feature in np.argsort(-importance, kind="stable")
         ],
         estimated_noise=None if report.scores is None else float(report.scores.mean()),
+        holds_training_rows=any(LEARNERS[member.learner].holds_training_rows for member in members),
         rows=len(data.labels),
         folds=choice.folds if choice else 0,
         seed=request.seed,
@@ -155,6 +159,8 @@ def _candidates(training: Training) -> list[TriedCandidate]:
     if training.choice is None:
         return []
     return [
-        TriedCandidate(**trial.recipe.model_dump(), error=trial.error, log_loss=trial.log_loss, share=share)
+        TriedCandidate(
+            **trial.candidate.model_dump(), error=trial.error, log_loss=trial.log_loss, share=share
+        )
         for trial, share in zip(training.choice.trials, training.choice.blend.shares, strict=True)
     ]

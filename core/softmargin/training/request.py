@@ -8,8 +8,9 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_vali
 
 from softmargin.errors import InvalidInputError
 from softmargin.features.roles import Roles
+from softmargin.learners.parameter import Parameter
 from softmargin.limits import Limits
-from softmargin.search.parameters import Algorithm, LearnerName, Parameter, as_list, parameters_of
+from softmargin.search.parameters import Algorithm, LearnerName, as_list, parameters_of
 
 
 class TrainRequest(Roles):

@@ -30,7 +30,7 @@ def test_adaboost_with_stumps_follows_the_formulas_round_by_round(phi):
     y = np.where(x[0] + x[1] - x[2] + random.normal(size=300) > 2.5, 1, -1)
     columns = {"a": x[0], "b": x[1], "c": x[2], "y": y}
     model = fit_once(columns, depth=1, output="sign", phi=phi, rounds=15, **NO_SAMPLING)
-    ours = [(entry["weighted_error"], entry["hypothesis_weight"]) for entry in model.history["rounds"]]
+    ours = [(entry.weighted_error, entry.hypothesis_weight) for entry in model.history.rounds]
     np.testing.assert_allclose(ours, list(plain_adaboost(x, y, phi, 15)), rtol=1e-8)
 
 

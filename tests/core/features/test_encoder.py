@@ -65,7 +65,7 @@ def test_every_spelling_on_every_road_encodes_alike(training, roles, spellings, 
     encoder = encoder_of(training, **roles)
     for cell in spellings:
         for matrix, warnings in every_road(encoder, cell):
-            assert_array_equal(matrix, np.float32([[value]]), err_msg=repr(cell))
+            assert_array_equal(matrix.dense, np.float32([[value]]), err_msg=repr(cell))
             assert warnings == []
 
 
@@ -81,19 +81,19 @@ def test_every_spelling_on_every_road_encodes_alike(training, roles, spellings, 
 )
 def test_what_cannot_be_used_is_missing_with_a_warning(training, cell, words):
     for matrix, warnings in every_road(encoder_of(training), cell):
-        assert_array_equal(matrix, [[NAN]])
+        assert_array_equal(matrix.dense, [[NAN]])
         assert [words in warning for warning in warnings] == [True]
 
 
 def test_an_unseen_category_does_not_depend_on_how_the_others_sort():
     results = [encoder_of(cells).encode_rows([["m"]]) for cells in (["a", "b"], ["y", "z"], ["a", "z"])]
-    assert all(np.isnan(matrix).all() and warnings == results[0][1] for matrix, warnings in results)
+    assert all(np.isnan(matrix.dense).all() and warnings == results[0][1] for matrix, warnings in results)
 
 
 def test_a_parquet_integer_column_with_a_null():
     content = as_parquet(pl.DataFrame({"x": [1, None]}))
-    assert_array_equal(encode_file(encoder_of(["1", "2"]), content)[0], [[1], [NAN]])
-    assert_array_equal(encode_file(encoder_of(["1", "2"], categorical=["x"]), content)[0], [[0], [NAN]])
+    assert_array_equal(encode_file(encoder_of(["1", "2"]), content)[0].dense, [[1], [NAN]])
+    assert_array_equal(encode_file(encoder_of(["1", "2"], categorical=["x"]), content)[0].dense, [[0], [NAN]])
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +108,9 @@ def test_columns_are_matched_by_name(two_columns):
         two_columns.encode_rows([[2, "extra", 1]], ["LONG NAME", "other", "a"]),
         encode_file(two_columns, "LongName,a\n2,1\n"),
     ):
-        assert_array_equal(matrix, [[1, 2]])
-        assert matrix.flags.c_contiguous
-        assert matrix.flags.writeable  # numba would compile again for a read-only array
+        assert_array_equal(matrix.dense, [[1, 2]])
+        assert matrix.dense.flags.c_contiguous
+        assert matrix.dense.flags.writeable  # numba would compile again for a read-only array
 
 
 @pytest.mark.parametrize("name", ["distance, km", 'a"b', "größe", "a\\b", "^x$"])
@@ -118,7 +118,7 @@ def test_awkward_names_work_and_come_back_unchanged(name):
     encoder = prepared(as_csv([[name, "y"], [1, "p"], [2, "q"]])).encoder
     rows = msgspec.json.decode(json.dumps([{name: 5}]), type=list[encoder.row_type])
     assert encoder.names == [name]
-    assert encoder.encode_rows(rows)[0] == encode_file(encoder, as_csv([[name], [5]]))[0] == 5
+    assert encoder.encode_rows(rows)[0].dense == encode_file(encoder, as_csv([[name], [5]]))[0].dense == 5
 
 
 @pytest.mark.parametrize(
@@ -152,23 +152,23 @@ def test_no_rows(two_columns):
 def test_a_model_trained_without_a_header_reads_rows_without_one():
     training = prepared("p,red,big\nq,blue,small\np,red,big\n", target="column_1")
     for content in ("q,blue,small\n", "blue,small\n", "column_3,column_2\nsmall,blue\n"):
-        assert_array_equal(encode_file(training.encoder, content)[0], training.matrix[[1]])
+        assert_array_equal(encode_file(training.encoder, content)[0].dense, training.encoded.dense[[1]])
 
 
 def test_dates_are_read_in_the_order_that_training_showed():
     training = prepared("x,y\n01/02/2024,p\n25/03/2024,q\n")
     for cell in ("01/02/2024", "2024-02-01", "1 Feb 2024"):
         for matrix, _ in every_road(training.encoder, cell):
-            assert_array_equal(matrix, training.matrix[[0]])
+            assert_array_equal(matrix.dense, training.encoded.dense[[0]])
     native = as_parquet(pl.DataFrame({"x": [date(2024, 2, 1)]}))
-    assert_array_equal(encode_file(training.encoder, native)[0], training.matrix[[0]])
+    assert_array_equal(encode_file(training.encoder, native)[0].dense, training.encoded.dense[[0]])
     assert list(training.encoder.sources) == [0, 0, 0, 0]  # the hour never varies
 
 
 def test_a_date_that_a_spreadsheet_wrote_as_a_number_is_read_with_a_warning():
     training = prepared("x,y\n2024-01-31 18:00,p\n2023-03-25,q\n")
     for matrix, warnings in every_road(training.encoder, 45322.75):
-        assert_array_equal(matrix, training.matrix[[0]])
+        assert_array_equal(matrix.dense, training.encoded.dense[[0]])
         assert ["'45322.75' in row 0 is 2024-01-31" in warning for warning in warnings] == [True]
     with pytest.raises(InvalidInputError, match="needs a date"):
         training.encoder.encode_rows([[2024]])
@@ -179,10 +179,10 @@ def test_an_open_date_order_is_refused_until_an_option_settles_it():
     with pytest.raises(InvalidInputError, match="`day_first`"):
         encode_file(training.encoder, "x\n01/02/2024\n")
     assert_array_equal(
-        encode_file(training.encoder, "x\n01/02/2024\n", day_first=True)[0], training.matrix[[0]]
+        encode_file(training.encoder, "x\n01/02/2024\n", day_first=True)[0].dense, training.encoded.dense[[0]]
     )
     assert_array_equal(
-        training.encoder.encode_rows([["01/02/2024"]], day_first=True)[0], training.matrix[[0]]
+        training.encoder.encode_rows([["01/02/2024"]], day_first=True)[0].dense, training.encoded.dense[[0]]
     )
 
 
@@ -198,8 +198,10 @@ def test_date_parts_follow_the_calendar(day):
 def test_small_steps_between_large_values_survive(start, step):
     values = [start + step * row for row in range(100)]
     training = prepared(table_of(x=values, y=[0, 1] * 50))
-    assert np.all(np.diff(training.matrix[:, 0]) > 0)
-    assert_array_equal(training.encoder.encode_rows([[value] for value in values])[0], training.matrix)
+    assert np.all(np.diff(training.encoded.dense[:, 0]) > 0)
+    assert_array_equal(
+        training.encoder.encode_rows([[value] for value in values])[0].dense, training.encoded.dense
+    )
 
 
 MIXED = prepared(

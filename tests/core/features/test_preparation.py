@@ -83,7 +83,7 @@ def test_thousands_of_categories_take_one_column_with_the_most_frequent_first():
     shops = [f"shop{row % 3000}" for row in range(9000)] + ["shop77"]
     training = prepared(table_of(shop=shops, y=[row % 7 == 0 for row in range(9001)]))
     assert list(training.encoder.levels) == [3000]
-    assert training.matrix[-1, 0] == 0
+    assert training.encoded.dense[-1, 0] == 0
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_a_column_that_alone_predicts_the_target(cells, leaks):
 def test_weights(roles, rows, weights):
     training = prepared("x,w,y\n5,2,0\n6,0,0\n7,1,0\n8,3,1\n9,,\n", **roles)
     assert list(training.rows) == rows
-    assert_array_equal(training.matrix[:, 0], np.add(rows, 5))
+    assert_array_equal(training.encoded.dense[:, 0], np.add(rows, 5))
     assert_allclose(training.weights, weights)
 
 
@@ -155,7 +155,7 @@ def test_a_named_target_in_a_table_without_a_header():
 def test_infinities_are_missing_and_reported_by_check_too():
     table = read("x,y\n1,a\ninf,b\n-1e200,a\n2,b\n")
     training = prepared(table)
-    assert_array_equal(training.matrix[:, 0], [1, np.nan, np.nan, 2])
+    assert_array_equal(training.encoded.dense[:, 0], [1, np.nan, np.nan, 2])
     assert "in 2 rows" in training.warnings[-1]
     assert check(table, Roles(target="y"), Limits()) == training.warnings
 
@@ -165,4 +165,4 @@ def test_the_example_is_what_its_generator_makes_and_encodes_as_it_trains():
     training = prepared(content, target="churned")
     assert content == make_table().write_csv()
     assert (training.id_column, training.classes, training.warnings) == ("customer_id", ["no", "yes"], [])
-    assert_array_equal(encode_file(training.encoder, content)[0], training.matrix)
+    assert_array_equal(encode_file(training.encoder, content)[0].dense, training.encoded.dense)

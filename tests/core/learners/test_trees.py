@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeRegressor
 
+from softmargin.encoded import Encoded
 from softmargin.learners.trees.binning import Bins
 from softmargin.learners.trees.learner import BinnedSample, TreeLearner
 from tests.support.fitting import sample_of
@@ -38,10 +39,10 @@ def test_training_batches_and_single_rows_reach_the_same_leaves(seed):
     sample = sample_of(x, labels, [0, 0, 0, 7, 90])
     trees, outputs = grow(sample, 1 + 2 * seed, sample_fraction=[0.3, 0.7][seed % 2], feature_fraction=0.6)
 
-    np.testing.assert_array_equal(trees.outputs(sample.matrix)[0], outputs)
+    np.testing.assert_array_equal(trees.outputs(Encoded(sample.matrix))[0], outputs)
     for count in (1, 50, rows):
         votes = np.zeros((count, 1))
-        trees.add_votes(sample.matrix[:count], np.ones(1), np.zeros(1, np.int32), votes)
+        trees.add_votes(Encoded(sample.matrix[:count]), np.ones(1), np.zeros(1, np.int32), votes)
         np.testing.assert_array_equal(votes[:, 0], outputs[:count])
 
 
@@ -66,7 +67,7 @@ def test_one_split_separates(values, labels, levels):
 def test_a_value_that_was_never_missing_follows_the_heavier_side(cut, side):
     x = np.arange(10.0)[:, None]
     trees, _ = grow(sample_of(x, x[:, 0] > cut), 1)
-    assert trees.outputs(np.full((1, 1), np.nan, np.float32)).item() == side
+    assert trees.outputs(Encoded(np.full((1, 1), np.nan, np.float32))).item() == side
 
 
 def test_many_categories_that_say_nothing_share_one_bin():

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
 from softmargin.model.file import dump_arrays, dump_model, load_arrays, load_model
 from tests.support.fitting import noisy_rings, predict, train
@@ -90,7 +91,7 @@ def test_a_damaged_file_is_refused_or_scores(model):
             outcomes.add("refused")
             continue
         for rows in (matrix[:1], matrix):
-            prediction = loaded.predict(np.ascontiguousarray(rows[:, : len(loaded.encoder.levels)]))
+            prediction = loaded.predict(Encoded(np.ascontiguousarray(rows[:, : len(loaded.encoder.levels)])))
             assert np.isfinite(prediction.votes).all()
             np.testing.assert_allclose(prediction.probabilities.sum(axis=1), 1)
         outcomes.add("scored")
@@ -101,3 +102,12 @@ def test_a_newer_format_is_refused_by_name():
     description = json.dumps({"format": "softmargin-model", "version": 99}).encode()
     with pytest.raises(InvalidInputError, match="format version 99"):
         load_model(dump_arrays({"description": np.frombuffer(description, np.uint8)}))
+
+
+@pytest.mark.parametrize(
+    "dense",
+    [np.zeros((2, 3), np.float32), np.zeros((2, 4)), np.zeros(4, np.float32), np.zeros((4, 2), "f").T],
+)
+def test_rows_of_another_shape_or_type_never_reach_a_kernel(model, dense):
+    with pytest.raises(InvalidInputError, match="4 float32 columns"):
+        model.predict(Encoded(dense))

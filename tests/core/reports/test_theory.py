@@ -10,6 +10,7 @@ from sklearn.datasets import make_moons
 from softmargin.arrays import Floats
 from softmargin.boosting.boosters import ExponentialBooster
 from softmargin.boosting.loop import boost
+from softmargin.encoded import Encoded
 from softmargin.learners.trees.learner import BinnedSample, TreeLearner
 from softmargin.reports.theory import Bound
 from tests.support.direct import Rows
@@ -37,7 +38,7 @@ def boosted(phi, rounds=ROUNDS):
     booster = ExponentialBooster(MOONS.signs, np.ones(len(MOONS)), phi=phi)
     run = boost(booster, learner, MOONS.signs, rounds, np.random.default_rng(0))
     assert run.ending == "rounds"
-    agreement = learner.pack(run.hypotheses).outputs(MOONS.matrix) * MOONS.signs
+    agreement = learner.pack(run.hypotheses).outputs(Encoded(MOONS.matrix)) * MOONS.signs
     return Boosted(np.array(run.weights), np.array(run.errors), agreement, booster.weights)
 
 

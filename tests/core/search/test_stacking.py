@@ -21,12 +21,12 @@ def test_the_blend_and_the_noise_are_recovered(flip_zero, flip_one):
     np.testing.assert_allclose(blend.shares, [0.75, 0.25, 0], atol=0.03)
     noise = blend.link.noise / (1 + blend.link.noise.sum())
     np.testing.assert_allclose(noise, [flip_one, flip_zero], atol=0.02)
-    doubt, _ = blend.link.doubt(blend.votes(votes), labels)
-    assert doubt.mean() == pytest.approx(flipped.mean(), abs=0.015)
+    chances, _ = blend.link.chance_of_error(blend.votes(votes), labels)
+    assert chances.mean() == pytest.approx(flipped.mean(), abs=0.015)
 
 
 def test_of_two_equal_candidates_the_cheaper_stays():
     votes, labels, _ = draw(0.1, 0.1, rows=2000)
     twins = Stack(votes[[0, 0]], labels, np.ones(len(labels)))
-    dear, cheap = twins.sway(prices=np.array([2.0, 0.1]))
+    dear, cheap = twins.contributions(prices=np.array([2.0, 0.1]))
     assert dear < 0.01 * cheap

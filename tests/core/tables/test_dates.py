@@ -89,4 +89,4 @@ def test_times_of_day_make_a_feature_and_can_name_columns():
         + "".join(f"{time},{at % 3},{at % 5},{at % 2}\n" for at, time in enumerate(times))
     )
     assert (table.names, table.values("start")) == (["start", "08:00", "09:00", "y"], times)
-    assert prepared(table).matrix[:2, 0].tolist() == [900, 4500]
+    assert prepared(table).encoded.dense[:2, 0].tolist() == [900, 4500]

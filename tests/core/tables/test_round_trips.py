@@ -125,4 +125,4 @@ PIECES = [
 def test_any_bytes_give_a_training_set_or_a_named_error(content):
     with suppress(SoftmarginError):
         training = prepared(read(content))
-        assert training.matrix.shape == (len(training.labels), len(training.encoder.levels))
+        assert training.encoded.dense.shape == (len(training.labels), len(training.encoder.levels))

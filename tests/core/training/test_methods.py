@@ -48,7 +48,7 @@ def test_it_learns_and_survives_the_model_file(algorithm, learner, classes):
     prediction = loaded.predict(matrix)
     assert (prediction.labels == truth).mean() > 0.75
     np.testing.assert_array_equal(prediction.probabilities, model.predict(matrix).probabilities)
-    assert (loaded.summary["algorithm"], loaded.summary["learner"]) == (algorithm, learner)
+    assert (loaded.summary.algorithm, loaded.summary.learner) == (algorithm, learner)
 
 
 def test_an_svm_learns_from_row_weights_that_sum_to_one():
@@ -58,7 +58,7 @@ def test_an_svm_learns_from_row_weights_that_sum_to_one():
     model = train(
         weighted, algorithm="adaboost", learner="svm", params=params, weight="weight", folds=0
     ).model
-    assert model.summary["metrics"]["training"]["error"] < 0.2
+    assert model.summary.metrics.training.error < 0.2
 
 
 def test_an_svm_with_nearly_all_weight_on_one_class_is_constant():

@@ -21,16 +21,14 @@ def test_auto_sees_through_wrong_labels(rings):
     unseen, truth = noisy_rings(3000, len(model.classes), noise=0.2, seed=1)
     labels = predict(model, unseen).labels
     assert np.mean(labels != truth) < 0.035 * len(model.classes)
-    assert model.summary["metrics"]["validation"]["error"] == pytest.approx(
-        np.mean(labels != unseen["y"]), abs=0.04
-    )
+    assert model.summary.metrics.validation.error == pytest.approx(np.mean(labels != unseen["y"]), abs=0.04)
 
 
 def test_suspects_are_the_flipped_rows_with_their_true_labels(rings):
     columns, truth, trained = rings
     flipped = columns["y"] != truth
     assert average_precision_score(flipped, trained.report.scores) > 0.93
-    assert trained.model.summary["estimated_noise"] == pytest.approx(flipped.mean(), abs=0.05)
+    assert trained.model.summary.estimated_noise == pytest.approx(flipped.mean(), abs=0.05)
     top = rank_suspects(trained.report, trained.model.classes, limit=100)
     assert np.mean(truth[top["row"]] == top["suggested"]) > 0.95
     assert top["score"] == sorted(top["score"], reverse=True)
@@ -38,22 +36,22 @@ def test_suspects_are_the_flipped_rows_with_their_true_labels(rings):
 
 
 def test_a_useless_feature_is_unimportant(rings):
-    last = rings[2].model.summary["importance"][-1]
-    assert last["name"] == "c"
-    assert last["importance"] < 0.1
+    last = rings[2].model.summary.importance[-1]
+    assert last.name == "c"
+    assert last.importance < 0.1
 
 
 def test_the_history_agrees_with_the_margins_after_each_round(rings):
     columns, _, trained = rings
     model = trained.model
     matrix, _ = model.encoder.encode_rows(np.column_stack([columns[name] for name in "abc"]).tolist())
-    for entry in model.history["rounds"][::11]:
-        margins = model.margins(matrix, columns["y"], entry["round"])
-        assert entry["min_margin"] == pytest.approx(margins.min())
-        assert entry["training_error"] == pytest.approx(np.mean(margins <= 0))
+    for entry in model.history.rounds[::11]:
+        margins = model.margins(matrix, columns["y"], entry.round)
+        assert entry.min_margin == pytest.approx(margins.min())
+        assert entry.training_error == pytest.approx(np.mean(margins <= 0))
     np.testing.assert_allclose(trained.report.margins, model.margins(matrix, columns["y"]), atol=1e-12)
     assert trained.report.influence.sum() == pytest.approx(1)
-    assert sum(candidate["share"] for candidate in model.history["candidates"]) == pytest.approx(1)
+    assert sum(candidate.share for candidate in model.history.candidates) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("copies", [1, 3])
@@ -62,7 +60,7 @@ def test_labels_of_pure_chance_do_not_look_learnable(copies):
     for seed in range(6):
         columns, _ = noisy_rings(150, noise=0.5, seed=seed)
         trained = train({name: np.tile(values, copies) for name, values in columns.items()}, folds=3)
-        errors.append(trained.model.summary["metrics"]["validation"]["error"])
+        errors.append(trained.model.summary.metrics.validation.error)
     assert np.mean(errors) > 0.46
 
 
@@ -90,29 +88,29 @@ def test_threads_do_not_change_the_model(rows, fields):
 @pytest.mark.parametrize(("noise", "lowest", "highest"), [(0, 0, 0.01), (0.25, 0.1, 1)])
 def test_an_omitted_c_rises_with_the_noise(noise, lowest, highest):
     model = train(noisy_rings(600, noise=noise)[0], **ONE_BOOSTER).model
-    assert lowest <= model.summary["params"]["c"] <= highest
+    assert lowest <= model.summary.params["c"] <= highest
 
 
 def test_a_time_limit_gives_the_model_so_far():
     columns, _ = noisy_rings(3000)
     trained = train(columns, algorithm="adaboost_reg", params={"rounds": 10_000}, time_limit=0.3)
     assert trained.model.rounds < 10_000
-    assert trained.model.summary["metrics"]["validation"]["error"] < 0.3
+    assert trained.model.summary.metrics.validation.error < 0.3
     assert any("time limit" in warning for warning in trained.warnings)
 
 
 def test_a_perfect_first_hypothesis_ends_boosting():
     x = np.r_[-50:-10, 10:50] / 7
     model = fit_once({"x": x, "y": x > 0}, output="sign", sample_fraction=1)
-    assert (model.summary["stopped"], model.summary["hypotheses"]) == ("perfect_hypothesis", 1)
-    assert model.summary["metrics"]["training"]["error"] == 0
+    assert (model.summary.stopped, model.summary.hypotheses) == ("perfect_hypothesis", 1)
+    assert model.summary.metrics.training.error == 0
 
 
 def test_xor_needs_depth_two_and_stumps_say_so():
     a, b = np.tile([0, 0, 1, 1], 25), np.tile([0, 1, 0, 1], 25)
     stumps, deeper = (fit_once({"a": a, "b": b, "y": a ^ b}, depth=depth).summary for depth in (1, 2))
-    assert any("deeper trees" in warning for warning in stumps["warnings"])
-    assert deeper["metrics"]["training"]["error"] == 0
+    assert any("deeper trees" in warning for warning in stumps.warnings)
+    assert deeper.metrics.training.error == 0
 
 
 @pytest.mark.parametrize(("algorithm", "params"), [("adaboost", {}), ("adaboost_reg", {"c": 100, "p": 4})])
@@ -120,7 +118,9 @@ def test_thousands_of_rounds_stay_finite(algorithm, params):
     trained = train(
         noisy_rings(60)[0], algorithm=algorithm, params={"rounds": 2000, "depth": 2, **params}, folds=2
     )
-    assert json.dumps([trained.model.summary, trained.model.history], allow_nan=False)
+    assert json.dumps(
+        [trained.model.summary.model_dump(), trained.model.history.model_dump()], allow_nan=False
+    )
     assert np.isfinite([trained.report.margins, trained.report.influence]).all()
 
 
@@ -137,7 +137,7 @@ def test_class_weights_do_not_make_clean_labels_look_wrong():
     y = random.random(1500) < 0.05
     a, b = random.normal(size=(2, 1500)) + 2.5 * y
     model = train({"a": a, "b": b, "y": y}, class_weight="balanced", **ONE_BOOSTER).model
-    assert model.summary["estimated_noise"] < 0.01
+    assert model.summary.estimated_noise < 0.01
 
 
 def test_weights_that_sum_to_one_are_proportions():

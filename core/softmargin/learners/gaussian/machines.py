@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import exp32, fast_kernel, kernel
 from softmargin.learners.base import require, take_array
 from softmargin.learners.gaussian.scoring import GaussianHypotheses, squash, take_common
-from softmargin.learners.gaussian.space import square_distances
+from softmargin.learners.gaussian.space import Space, square_distances
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,12 @@ class Machines(GaussianHypotheses):
     def cost(self, weights: Floats) -> float:
         terms = int(np.diff(self.starts)[weights != 0].sum())
         return self.vectors.size / 20_000 + terms / 800 + len(self) / 100
+
+    @classmethod
+    def example(cls) -> Self:
+        zeros: Any = partial(np.zeros, dtype=np.float32)
+        starts, indices = np.zeros(2, np.int64), np.zeros(0, np.uint32)
+        return cls(Space.example(), False, zeros((1, 1)), starts, indices, zeros(0), zeros(1), zeros(1))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:

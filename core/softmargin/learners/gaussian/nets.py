@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import exp32, kernel
 from softmargin.learners.base import require, take_array
 from softmargin.learners.gaussian.scoring import GaussianHypotheses, squash, take_common
-from softmargin.learners.gaussian.space import square_distances
+from softmargin.learners.gaussian.space import Space, square_distances
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Nets(GaussianHypotheses):
 
     def cost(self, weights: Floats) -> float:
         return self.heights.size * (self.space.width + 20) / 25_000
+
+    @classmethod
+    def example(cls) -> Self:
+        zeros: Any = partial(np.zeros, dtype=np.float32)
+        return cls(Space.example(), False, zeros((1, 1, 1)), zeros((1, 1)), zeros((1, 1)))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32
-from softmargin.learners.base import Sample
 from softmargin.learners.gaussian.clustering import start_shape
 from softmargin.learners.gaussian.descent import descend
 from softmargin.learners.gaussian.energy import Fit, Problem, in_blocks
 from softmargin.learners.gaussian.nets import Nets
 from softmargin.learners.gaussian.space import Space
+from softmargin.learners.kind import BoostedKind
+from softmargin.learners.parameter import OUTPUT, Parameter, number, whole
+from softmargin.learners.sample import Sample
 
 NARROWEST = 1e-3  # the floor on σ, as a share of the spread of the rows
 
@@ -66,3 +68,21 @@ class RbfLearner:
             gammas=side_by_side([net.gammas for net in hypotheses]),
             heights=side_by_side([net.heights for net in hypotheses]),
         )
+
+
+RBF = BoostedKind(
+    name="rbf",
+    hypotheses=Nets,
+    make=lambda context, **params: RbfLearner(context.sample, **params),
+    parameters={
+        "centers": Parameter(whole(ge=1), 10),
+        "steps": Parameter(whole(ge=0, le=100), 5),
+        "ridge": Parameter(number(ge=0, le=1e6), 1e-6),
+        "scale": Parameter(bool, True),
+        "output": Parameter(OUTPUT, "confidence"),
+    },
+    candidates=lambda sample: [
+        {"centers": 16, "c": 0.03, "steps": 3, "ridge": 1e-5, "rounds": 20},
+        {"centers": 4, "c": 0.1, "steps": 3, "ridge": 1e-5, "rounds": 30},
+    ],
+)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Floats, Floats32, Ints, Matrix
+from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import inlined, kernel
+from softmargin.encoded import Encoded
 from softmargin.learners.base import take_array
 from softmargin.learners.gaussian.space import Space
 
@@ -28,19 +29,21 @@ class GaussianHypotheses(ABC):
     def values(self, points: Floats32, weights: Floats) -> Floats32:
         """The hypotheses at points of the space, as (points, hypotheses). Any of weight zero may be unset."""
 
-    def outputs(self, matrix: Matrix) -> Floats32:
+    def outputs(self, rows: Encoded) -> Floats32:
+        matrix = rows.dense
         outputs = np.empty((len(self), len(matrix)), np.float32)
         every = np.ones(len(self))
         for start in range(0, len(matrix), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            outputs[:, rows] = self.values(self.space.transform(matrix[rows]), every).T
+            block = slice(start, start + ROWS_AT_ONCE)
+            outputs[:, block] = self.values(self.space.transform(matrix[block]), every).T
         return outputs
 
-    def add_votes(self, matrix: Matrix, weights: Floats, columns: Ints, votes: Floats) -> None:
+    def add_votes(self, rows: Encoded, weights: Floats, columns: Ints, votes: Floats) -> None:
+        matrix = rows.dense
         for start in range(0, len(matrix), ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
+            block = slice(start, start + ROWS_AT_ONCE)
             _add_votes(
-                self.values(self.space.transform(matrix[rows]), weights), weights, columns, votes[rows]
+                self.values(self.space.transform(matrix[block]), weights), weights, columns, votes[block]
             )
 
     def arrays(self) -> dict[str, NDArray[Any]]:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from softmargin.arrays import Floats, Floats32, Ints, Matrix
 from softmargin.compiled import inlined, kernel
-from softmargin.learners.base import Sample, require, take_array
+from softmargin.learners.base import require, take_array
+from softmargin.learners.sample import Sample
 
 NUMBER = -1
 MOST_CATEGORIES = 64  # of one column; rarer ones look like a missing value
@@ -44,6 +45,10 @@ class Space:
                 axes.append((source, NUMBER, *_mean_and_factor(values, sample_weight, scale)))
         sources, codes, means, factors = zip(*axes, strict=True)
         return cls(np.array(sources, np.int32), np.array(codes, np.int32), np.array(means), np.array(factors))
+
+    @classmethod
+    def example(cls) -> Self:
+        return cls(np.zeros(1, np.int32), np.zeros(1, np.int32), np.zeros(1), np.zeros(1))
 
     @property
     def width(self) -> int:

@@ -3,16 +3,16 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-import sklearn
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 
 from softmargin.arrays import Floats, Floats32, Ints
-from softmargin.learners.base import Sample
 from softmargin.learners.gaussian.machines import Machines
 from softmargin.learners.gaussian.space import Space
+from softmargin.learners.kind import BoostedKind
+from softmargin.learners.parameter import OUTPUT, SHARE, Parameter, number
+from softmargin.learners.sample import Sample
 
 # Training time grows with the square of the rows, and many small machines vote as well as a few large ones.
 LARGEST_DRAW = 500
@@ -21,7 +21,7 @@ MOST_ITERATIONS = 100_000
 LARGEST_GAMMA = 1e30
 
 # A machine that stops at its iteration limit is still a hypothesis, and boosting measures its real error.
-warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
+warnings.filterwarnings("ignore", "Solver terminated early")
 
 
 @dataclass(frozen=True)
@@ -76,12 +76,14 @@ class SvmLearner:
         return rows, sample_weight[rows]
 
     def _train(self, rows: Ints, signs: Floats32, sample_weight: Floats) -> Machine:
+        import sklearn.svm  # here, since it takes a second to load and serving has no use for it
+
         if signs.min() == signs.max():
             return Machine(rows[:0], np.empty(0), gamma=0.0, intercept=float(signs[0]))
         points = self._points[rows].astype(np.float64)
         gamma = 1 / max(2 * self._squared_width(points, sample_weight), 1 / LARGEST_GAMMA)
         # The seed is unused, but without one scikit-learn would draw from NumPy's global generator.
-        svm = SVC(C=self._svm_c, gamma=gamma, max_iter=MOST_ITERATIONS, random_state=0)
+        svm = sklearn.svm.SVC(C=self._svm_c, gamma=gamma, max_iter=MOST_ITERATIONS, random_state=0)
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             svm.fit(points, signs > 0, sample_weight=sample_weight)
         return Machine(rows[svm.support_], svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
@@ -104,3 +106,21 @@ class SvmLearner:
             gammas=np.array([machine.gamma for machine in machines], np.float32),
             intercepts=np.array([machine.intercept for machine in machines], np.float32),
         )
+
+
+SVM = BoostedKind(
+    name="svm",
+    hypotheses=Machines,
+    make=lambda context, **params: SvmLearner(context.sample, **params),
+    parameters={
+        "svm_c": Parameter(number(gt=0, le=1e6), 1000.0),
+        "sigma": Parameter(
+            number(ge=1e-12, le=1e12) | Literal["mean_variance", "total_variance"], "total_variance"
+        ),
+        "sample_fraction": Parameter(SHARE | None, 0.33),
+        "scale": Parameter(bool, True),
+        "output": Parameter(OUTPUT, "sign"),
+    },
+    candidates=lambda sample: [{"svm_c": 1.0, "c": 0.1, "output": "confidence", "rounds": 20}],
+    holds_training_rows=True,
+)

@@ -1,4 +1,4 @@
-"""Fits bumps to labels of ±1 by ridge regression, all classes at once.
+"""Fits a sum of kernels to labels of ±1 by ridge regression, all classes at once.
 
 Squared loss suits wrong labels: flipping some at random shrinks the best fit, and moves no boundary.
 A kernel treats all axes alike, which is its weakness on tables, so the metric is learnt first:
@@ -10,16 +10,18 @@ A kernel treats all axes alike, which is its weakness on tables, so the metric i
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import kernel
-from softmargin.learners.base import Sample
 from softmargin.learners.gaussian.space import NUMBER, Space
-from softmargin.learners.least_squares.predictor import KernelExpansion, Metric, bump
+from softmargin.learners.kind import DirectKind, FitContext, Settings
+from softmargin.learners.least_squares.predictor import KernelExpansion, Metric, matern
 from softmargin.learners.least_squares.views import View
+from softmargin.learners.sample import Sample
 from softmargin.threads import row_blocks
 
 MOST_ROWS = 24_000
@@ -37,27 +39,31 @@ Solver = Callable[[float], Floats32]
 class LeastSquaresLearner:
     """Fits of one learner share its pilot, and consecutive fits of one shape share their kernel matrix."""
 
-    def __init__(self, sample: Sample, signs: Floats32, random: np.random.Generator) -> None:
-        """`signs` is (rows, vote columns)."""
-        rows, weights = _draw(sample, random)
-        drawn = Sample(sample.matrix[rows], sample.levels, sample.labels[rows], weights, sample.classes)
+    def __init__(self, context: FitContext) -> None:
+        rows, weights = _draw(context.sample, np.random.default_rng(context.seed))
+        drawn = replace(context.sample[rows], sample_weight=weights)
+        targets = drawn.targets()
         self._space = Space.fit(drawn)
         self._points, self._labels, self._weights = self._space.transform(drawn.matrix), drawn.labels, weights
-        self._means = np.average(signs[rows], axis=0, weights=weights).astype(np.float32)
-        self._targets = signs[rows] - self._means
+        self._means = np.average(targets, axis=0, weights=weights).astype(np.float32)
+        self._targets = targets - self._means
         self._views: dict[str, View] = {}
         self._last: tuple[tuple[str, float], Metric, Floats32, Solver] | None = None
 
     def fit(self, *, metric: str, sharpness: float, ridge: float) -> KernelExpansion:
         """`sharpness` is the mean squared distance between rows, in kernel widths."""
         if self._last is None or self._last[0] != (metric, sharpness):
-            lens, points = self._view(metric).sharpened(sharpness)
-            self._last = (metric, sharpness), lens, *self._prepare(points)
-        _, lens, centres, solve = self._last
+            learnt, points = self._view(metric).sharpened(sharpness)
+            self._last = (metric, sharpness), learnt, *self._prepare(points)
+        _, learnt, centres, solve = self._last
         heights = np.ascontiguousarray(solve(ridge).T / HEADROOM, np.float32)
         return KernelExpansion(
-            self._space, False, lens, np.ascontiguousarray(centres.T), heights, self._means / HEADROOM
+            self._space, False, learnt, np.ascontiguousarray(centres.T), heights, self._means / HEADROOM
         )
+
+    def residuals(self, agreement: Floats) -> Floats:
+        """As in any SVM, a row's dual weight is its influence. Here that is in proportion to its residual."""
+        return np.abs(1 - HEADROOM * agreement).sum(axis=1)
 
     def _view(self, metric: str) -> View:
         if metric not in self._views:
@@ -138,4 +144,29 @@ def _products_to_kernel(products: Floats32, row_norms: Floats32, column_norms: F
     for row in range(len(row_norms)):
         for column in range(len(column_norms)):
             square = row_norms[row] + column_norms[column] - np.float32(2) * products[row, column]
-            products[row, column] = bump(square if square > 0 else np.float32(0))
+            products[row, column] = matern(square if square > 0 else np.float32(0))
+
+
+def _candidates(sample: Sample) -> list[Settings]:
+    shapes = [
+        ("diagonal", 8.0, [0.2]),
+        ("whitened", 1.0, [0.1, 1.0]),
+        ("full", 6.0, [0.1]),
+        ("plain", 1.0, [0.1, 2.0]),
+    ]
+    if len(sample) <= 1000:
+        shapes.append(("plain", 6.0, [15.0]))  # little more than a local mean of the labels
+    return [
+        {"metric": metric, "sharpness": sharpness, "ridge": ridges} for metric, sharpness, ridges in shapes
+    ]
+
+
+KERNEL = DirectKind(
+    name="kernel",
+    algorithm="least_squares",
+    hypotheses=KernelExpansion,
+    make=LeastSquaresLearner,
+    candidates=_candidates,
+    seconds=lambda sample: min(len(sample), MOST_ROWS) * 2e-4 + len(sample) * 6e-6,
+    holds_training_rows=True,
+)

@@ -1,12 +1,13 @@
-"""A sum of bumps around shared centres, with one hypothesis for each vote column.
+"""A sum of kernels around shared centres, with one hypothesis for each vote column.
 
-    h_k(x) = intercept_k + Σ_j heights_kj · (1 + r_j)·exp(−r_j),    r_j = ‖lens(x) − centre_j‖
+    h_k(x) = intercept_k + Σ_j heights_kj · (1 + r_j)·exp(−r_j),    r_j = ‖metric(x) − centre_j‖
 
 That Matérn kernel is far less sensitive to its width than a Gaussian, so two widths cover most tables.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import exp32, fast_kernel, inlined, kernel
 from softmargin.learners.base import require, take_array
 from softmargin.learners.gaussian.scoring import GaussianHypotheses, squash, take_common
-from softmargin.learners.gaussian.space import square_distances
+from softmargin.learners.gaussian.space import Space, square_distances
 
 
 class Metric(NamedTuple):
@@ -37,7 +38,7 @@ class Metric(NamedTuple):
 class KernelExpansion(GaussianHypotheses):
     kind: ClassVar[str] = "least_squares"
 
-    lens: Metric
+    metric: Metric
     centres: Floats32  # (width, centres)
     heights: Floats32  # (hypotheses, centres)
     intercepts: Floats32
@@ -47,18 +48,24 @@ class KernelExpansion(GaussianHypotheses):
 
     def values(self, points: Floats32, weights: Floats) -> Floats32:
         values = np.empty((len(points), len(self)), np.float32)
-        _score(self.lens.apply(points), self.centres, self.heights, self.intercepts, values)
+        _score(self.metric.apply(points), self.centres, self.heights, self.intercepts, values)
         return values
 
     def cost(self, weights: Floats) -> float:
         return (
             5
-            + (self.lens.mixing.size + self.centres.size + self.heights.size) / 12_000
+            + (self.metric.mixing.size + self.centres.size + self.heights.size) / 12_000
             + self.centres.shape[1] / 1_000
         )
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return super().arrays() | self.lens._asdict()
+        return super().arrays() | self.metric._asdict()
+
+    @classmethod
+    def example(cls) -> Self:
+        zeros: Any = partial(np.zeros, dtype=np.float32)
+        metric = Metric(zeros(1), zeros(1), zeros(1), zeros((0, 1)))
+        return cls(Space.example(), False, metric, zeros((1, 1)), zeros((1, 1)), zeros(1))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
@@ -75,7 +82,7 @@ class KernelExpansion(GaussianHypotheses):
 
 
 @inlined
-def bump(square_distance: Any) -> Any:
+def matern(square_distance: Any) -> Any:
     distance = np.sqrt(square_distance)
     return (np.float32(1) + distance) * exp32(-distance)
 
@@ -104,13 +111,13 @@ def _apply_metric(
 def _score(
     points: Floats32, centres: Floats32, heights: Floats32, intercepts: Floats32, values: Floats32
 ) -> None:
-    bumps = np.empty(centres.shape[1], np.float32)
+    similarities = np.empty(centres.shape[1], np.float32)
     for row in range(len(points)):
-        square_distances(points[row], centres, bumps)
-        for centre in range(len(bumps)):
-            bumps[centre] = bump(bumps[centre])
+        square_distances(points[row], centres, similarities)
+        for centre in range(len(similarities)):
+            similarities[centre] = matern(similarities[centre])
         for column in range(len(heights)):
-            values[row, column] = squash(_dot(heights[column], bumps) + intercepts[column], False)
+            values[row, column] = squash(_dot(heights[column], similarities) + intercepts[column], False)
 
 
 @fast_kernel

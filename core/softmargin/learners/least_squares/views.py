@@ -1,4 +1,4 @@
-"""Builds a lens step by step, and keeps the training points as they look through it."""
+"""Builds a metric step by step, and keeps the training points as they lie in it."""
 
 from typing import NamedTuple, Self
 
@@ -10,7 +10,7 @@ from softmargin.learners.least_squares.predictor import Metric
 
 
 class View(NamedTuple):
-    lens: Metric
+    metric: Metric
     points: Floats32
 
     @classmethod
@@ -30,7 +30,7 @@ class View(NamedTuple):
 
     def stretched(self, factors: Floats32) -> "View":
         """Each axis times its factor. Once the axes are mixed, they can only share one."""
-        return View(self.lens._replace(factors=self.lens.factors * factors), self.points * factors)
+        return View(self.metric._replace(factors=self.metric.factors * factors), self.points * factors)
 
     def sharpened(self, sharpness: float) -> "View":
         """Scaled so that the mean squared distance between points is `sharpness`."""
@@ -42,5 +42,5 @@ class View(NamedTuple):
         strengths, directions = np.linalg.eigh((vectors.T @ vectors).astype(np.float64))
         shares = strengths.clip(0) / (strengths.mean() or 1)
         step = np.ascontiguousarray(directions * (shares + floor) ** power, np.float32)
-        mixing = self.lens.mixing @ step if len(self.lens.mixing) else step
-        return View(self.lens._replace(mixing=mixing), self.points @ step)
+        mixing = self.metric.mixing @ step if len(self.metric.mixing) else step
+        return View(self.metric._replace(mixing=mixing), self.points @ step)

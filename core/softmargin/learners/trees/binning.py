@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from softmargin.arrays import Bytes, Floats, Floats32, Ints, Matrix
 from softmargin.compiled import kernel
-from softmargin.learners.base import Sample, require, take_array
+from softmargin.learners.base import require, take_array
+from softmargin.learners.sample import Sample
 
 _MOST_BINS = 255
 _FEWEST_BINS = 63

@@ -8,7 +8,7 @@ import numpy as np
 
 from softmargin.arrays import Bytes, Floats, Floats32, Ints
 from softmargin.compiled import kernel
-from softmargin.learners.base import Sample
+from softmargin.learners.sample import Sample
 from softmargin.learners.trees.binning import Bins, bin_rows
 from softmargin.learners.trees.draws import draw_rows
 from softmargin.learners.trees.grower import grow

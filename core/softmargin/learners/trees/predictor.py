@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Bytes, Floats, Floats32, Ints, Matrix
+from softmargin.arrays import Bytes, Floats, Floats32, Ints
 from softmargin.compiled import kernel
+from softmargin.encoded import Encoded
 from softmargin.learners.base import require, take_array
 from softmargin.learners.trees.binning import Bins
 from softmargin.learners.trees.routing import (
@@ -38,12 +39,12 @@ class Trees:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def outputs(self, matrix: Matrix) -> Floats32:
-        return _outputs(self.bins.apply(matrix), self.splits, self.starts, self.values)
+    def outputs(self, rows: Encoded) -> Floats32:
+        return _outputs(self.bins.apply(rows.dense), self.splits, self.starts, self.values)
 
-    def add_votes(self, matrix: Matrix, weights: Floats, columns: Ints, votes: Floats) -> None:
-        binned = self.bins.apply(matrix)
-        if len(matrix) < _ROWS_WORTH_ROUTING:
+    def add_votes(self, rows: Encoded, weights: Floats, columns: Ints, votes: Floats) -> None:
+        binned = self.bins.apply(rows.dense)
+        if len(rows) < _ROWS_WORTH_ROUTING:
             _walk(binned, *self._nodes, self.values, weights, columns, votes)
         else:
             _sweep(binned, self.splits, self.starts, self.values, weights, columns, votes)
@@ -54,6 +55,11 @@ class Trees:
     @cached_property
     def _nodes(self) -> tuple[Ints, Ints, int]:
         return _link_nodes(self.splits, self.starts)
+
+    @classmethod
+    def example(cls) -> Self:
+        bins = Bins(np.zeros((1, 64), np.float32), np.zeros(0, np.uint8), np.zeros(1, np.int32))
+        return cls(bins, np.zeros((0, 4), np.int32), np.zeros(2, np.int32), np.zeros(1, np.float32))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {**self.bins.arrays(), "splits": self.splits, "starts": self.starts, "values": self.values}

@@ -5,10 +5,11 @@ from functools import cache
 import numpy as np
 import pytest
 
+from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
-from softmargin.learners.base import Sample
 from softmargin.learners.gaussian.rbf import RbfLearner
 from softmargin.learners.gaussian.svm import SvmLearner
+from softmargin.learners.sample import Sample
 
 ROWS, COUNT = 300, 11
 LEVELS = np.array([0, 0, 0, 4], np.int32)
@@ -26,7 +27,7 @@ def fitted(kind, output="confidence", scale=True):
     matrix[random.random(matrix.shape) < 0.05] = np.nan
     if not scale:
         matrix[: len(EXTREME)] = EXTREME
-    sample = Sample(matrix, LEVELS, labels, np.ones(ROWS), 2)
+    sample = Sample(Encoded(matrix), LEVELS, labels, np.ones(ROWS), 2)
     if kind == "rbf":
         learner = RbfLearner(sample, centers=5, steps=3, ridge=1e-6, scale=scale, output=output)
     else:
@@ -51,7 +52,7 @@ def reloaded(packed, **changes):
 
 def votes_of(packed, matrix, weights):
     votes = np.zeros((len(matrix), 3))
-    packed.add_votes(matrix, weights, np.arange(COUNT, dtype=np.int32) % 3, votes)
+    packed.add_votes(Encoded(matrix), weights, np.arange(COUNT, dtype=np.int32) % 3, votes)
     return votes
 
 
@@ -59,7 +60,7 @@ def votes_of(packed, matrix, weights):
 @pytest.mark.parametrize(("output", "scale"), [("sign", True), ("confidence", True), ("confidence", False)])
 def test_the_packed_form_gives_what_training_saw(kind, output, scale):
     matrix, packed, reported = fitted(kind, output, scale)
-    np.testing.assert_array_equal(reloaded(packed).outputs(matrix), reported)
+    np.testing.assert_array_equal(reloaded(packed).outputs(Encoded(matrix)), reported)
     assert np.abs(reported).max() <= 1
     assert (np.abs(reported) == 1).all() == (output == "sign")
 
@@ -73,7 +74,7 @@ def test_votes_are_weighted_outputs_whatever_the_batch(kind):
         votes.T, [weights[column::3] @ reported[column::3] for column in range(3)], atol=1e-12
     )
     np.testing.assert_array_equal(votes_of(packed, matrix[-1:], weights), votes[-1:])
-    assert packed.outputs(matrix[:0]).shape == (COUNT, 0)
+    assert packed.outputs(Encoded(matrix[:0])).shape == (COUNT, 0)
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def test_any_accepted_numbers_give_finite_votes(kind, value):
     for name, array in packed.arrays().items():
         if array.dtype.kind == "f":
             forged = reloaded(packed, **{name: lambda array: np.full_like(array, value)})
-            assert np.abs(forged.outputs(np.vstack([matrix[:5], EXTREME]))).max() <= 1
+            assert np.abs(forged.outputs(Encoded(np.vstack([matrix[:5], EXTREME])))).max() <= 1
 
 
 def test_scoring_does_not_import_scikit_learn():

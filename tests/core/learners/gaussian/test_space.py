@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from softmargin.learners.base import Sample
+from softmargin.encoded import Encoded
 from softmargin.learners.gaussian.space import MOST_CATEGORIES, Space, square_distances
+from softmargin.learners.sample import Sample
 
 NAN = np.nan
 
@@ -10,7 +11,7 @@ NAN = np.nan
 def fit(rows, levels, sample_weight=None, scale=True):
     sample_weight = np.ones(len(rows)) if sample_weight is None else np.array(sample_weight, float)
     sample = Sample(
-        np.array(rows, np.float32), np.array(levels), np.zeros(len(rows), np.int32), sample_weight, 2
+        Encoded(np.array(rows, np.float32)), np.array(levels), np.zeros(len(rows), np.int32), sample_weight, 2
     )
     return Space.fit(sample, scale=scale)
 

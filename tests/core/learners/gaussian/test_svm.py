@@ -3,6 +3,7 @@ import pytest
 from sklearn.datasets import make_moons
 from sklearn.svm import SVC
 
+from softmargin.encoded import Encoded
 from softmargin.learners.gaussian import svm
 from softmargin.learners.gaussian.svm import SvmLearner
 from tests.support.direct import Rows, fit_ensemble
@@ -46,7 +47,7 @@ def test_a_draw_of_one_class_gives_a_constant(sign, sample_fraction):
     weights = np.where(MOONS.signs == sign, 1, 1e-15)
     machine, outputs = fit(weights / weights.sum(), sample_fraction=sample_fraction)
     assert (outputs == sign).all()
-    assert (learner().pack([machine]).outputs(MOONS.matrix) == sign).all()
+    assert (learner().pack([machine]).outputs(Encoded(MOONS.matrix)) == sign).all()
 
 
 def test_the_variable_width_follows_the_draw():

@@ -1,0 +1,65 @@
+"""The labelled rows of one fit."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from softmargin.arrays import Floats, Floats32, Ints, Matrix
+from softmargin.encoded import Encoded
+
+_LEAST_CERTAINTY = 1e-3  # boosting needs every weight above zero
+
+
+def vote_columns(classes: int) -> int:
+    """With two classes there is one vote, which speaks for the second. With more, each has its own."""
+    return 1 if classes == 2 else classes
+
+
+@dataclass(frozen=True)
+class Sample:
+    rows: Encoded
+    levels: Ints  # for each dense column: 0 for a number, else the count of its categories
+    labels: Ints  # below `classes`; a class may have no rows
+    sample_weight: Floats  # all positive: a 2 acts like a repeated row
+    classes: int
+    soft_labels: Floats32 | None = None  # (rows, classes): the chance of each class, where it is not certain
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(
+            self,
+            rows=self.rows[rows],
+            labels=self.labels[rows],
+            sample_weight=self.sample_weight[rows],
+            soft_labels=None if self.soft_labels is None else self.soft_labels[rows],
+        )
+
+    @property
+    def matrix(self) -> Matrix:
+        return self.rows.dense
+
+    @property
+    def columns(self) -> range:
+        return range(vote_columns(self.classes))
+
+    def target(self, column: int) -> Floats32:
+        """What a vote column should say of each row: ±1, or in between for a soft label."""
+        own = 1 if self.classes == 2 else column
+        if self.soft_labels is not None:
+            return 2 * self.soft_labels[:, own] - 1
+        return np.where(self.labels == own, np.float32(1), np.float32(-1))
+
+    def targets(self) -> Floats32:
+        """(rows, vote columns)."""
+        return np.column_stack([self.target(column) for column in self.columns])
+
+    def signs_and_weights(self, column: int) -> tuple[Floats32, Floats]:
+        """For boosting, which needs ±1: a soft label is its likelier side, and weighs by its certainty."""
+        target = self.target(column)
+        if self.soft_labels is None:
+            return target, self.sample_weight
+        signs = np.where(target > 0, np.float32(1), np.float32(-1))
+        return signs, self.sample_weight * np.maximum(np.abs(target), _LEAST_CERTAINTY)

@@ -1,0 +1,51 @@
+"""The `tree` learner's parameters, and the trees that `auto` tries."""
+
+from typing import Any
+
+from softmargin.learners.kind import BoostedKind, FitContext, Settings
+from softmargin.learners.parameter import OUTPUT, SHARE, Parameter, number, whole
+from softmargin.learners.sample import Sample
+from softmargin.learners.trees.learner import BinnedSample, TreeLearner
+from softmargin.learners.trees.predictor import Trees
+
+_MANY_ROWS = 5000
+
+# Short steps and few, random thresholds make smooth ensembles, which wrong labels move less.
+_CANDIDATES: list[Settings] = [
+    {"depth": 6, "c": 0.003, "learning_rate": 0.2, "threshold_fraction": 0.3},
+    {"depth": 4, "c": 0.1, "learning_rate": 0.2, "threshold_fraction": 0.2, "feature_fraction": 0.3},
+    {"depth": 12, "c": 0.3, "learning_rate": 0.3, "threshold_fraction": 0.05, "smoothing": 3},
+    {"depth": 1, "c": 0.01, "learning_rate": 0.5, "threshold_fraction": 0.5},
+    {"depth": 12, "c": 0.05, "learning_rate": 0.03, "threshold_fraction": 0.05, "smoothing": 3},
+]
+_FOR_MANY_ROWS = {"depth": 5, "c": 0.002, "learning_rate": 0.3}  # which can afford exact thresholds
+
+
+def _make(context: FitContext, **params: Any) -> TreeLearner:
+    binned = context.shared("binned", lambda: BinnedSample(context.sample, context.threads))
+    return TreeLearner(binned, context.threads, **params)
+
+
+# The rows needed to choose good splits, and the weight needed to trust a leaf, grow as square roots.
+def _sample_fraction(sample: Sample) -> float:
+    return 0.7 if len(sample) < 20_000 else round(60 / len(sample) ** 0.5, 3)
+
+
+def _smoothing(sample: Sample) -> float:
+    return max(3, round(sample.sample_weight.sum() ** 0.5 / 3))
+
+
+TREE = BoostedKind(
+    name="tree",
+    hypotheses=Trees,
+    make=_make,
+    parameters={
+        "depth": Parameter(whole(ge=1, le=32), 6),
+        "sample_fraction": Parameter(SHARE | None, _sample_fraction),
+        "feature_fraction": Parameter(SHARE, 0.5),
+        "threshold_fraction": Parameter(SHARE, 1.0),
+        "smoothing": Parameter(number(ge=0, le=1e12), _smoothing),
+        "output": Parameter(OUTPUT, "confidence"),
+    },
+    candidates=lambda sample: [*_CANDIDATES, _FOR_MANY_ROWS] if len(sample) > _MANY_ROWS else _CANDIDATES,
+)
