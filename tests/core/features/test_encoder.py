@@ -146,7 +146,7 @@ def test_no_rows(two_columns):
         encode_file(two_columns, "a,Long Name\n"),
         encode_file(two_columns, "[]"),
     ):
-        assert matrix.shape == (0, 2)
+        assert matrix.dense.shape == (0, 2)
 
 
 def test_a_model_trained_without_a_header_reads_rows_without_one():
@@ -228,8 +228,8 @@ def test_rows_and_tables_give_the_same_matrix_and_messages(rows):
             matrix, warnings = encode()
         except InvalidInputError as error:
             return str(error)
-        assert not np.isinf(matrix).any()
-        return str(matrix.tolist()).replace("-0.0", "0.0"), warnings
+        assert not np.isinf(matrix.dense).any()
+        return str(matrix.dense.tolist()).replace("-0.0", "0.0"), warnings
 
     table = read_rows(rows, None, Limits(), expected=MIXED.names)
     assert outcome(lambda: MIXED.encode_rows(rows)) == outcome(lambda: MIXED.encode(table))
@@ -259,5 +259,5 @@ def test_a_damaged_schema_is_refused(features):
 
 
 def test_the_encoder_loads_without_polars():
-    script = "import sys, core.features.encoder; sys.exit('polars' in sys.modules)"
+    script = "import sys, softmargin.features.encoder; sys.exit('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

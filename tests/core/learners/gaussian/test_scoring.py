@@ -114,5 +114,5 @@ def test_any_accepted_numbers_give_finite_votes(kind, value):
 
 
 def test_scoring_does_not_import_scikit_learn():
-    program = "import sys, core.model.file; print('sklearn' in sys.modules)"
+    program = "import sys, softmargin.model.file; print('sklearn' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
