@@ -6,12 +6,12 @@ import threading
 import time
 from contextlib import suppress
 
+from softmargin.kernel_cache import compiling_alone
 from softmargin.warm_up import warm_training
 from store.claims import claim_job, release_work
 from store.database import Database, DatabaseUnavailableError
 from store.workers import check_in
 from worker.broker import Broker
-from worker.kernels import compiling_alone
 from worker.lease import through_outage
 from worker.process import Process
 from worker.runtime import threads_for_a_job
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 def start_process(process_id: str, settings: Settings) -> Process:
     parent = os.getppid()
-    with compiling_alone("training"):
+    with compiling_alone("warm_training"):
         warm_training()
     process = Process(
         process_id, settings, threads_for_a_job(settings), Database(settings.database), Broker(settings)

@@ -4,7 +4,8 @@ import os
 
 from celery.utils.sysinfo import cpu_budget
 
-from worker.kernels import prepare_cache
+from softmargin.blas import pin_process
+from softmargin.kernel_cache import has_own_place
 from worker.settings import Settings
 
 # Past this, a job gains little speed, and the fits that run at once take much memory.
@@ -13,11 +14,10 @@ _MOST_THREADS = 8
 
 def prepare_environment(settings: Settings) -> None:
     """Sets the variables that this process and its children read when they import the numerical libraries."""
-    # We run fits side by side. BLAS threads on top of that fight for cores, and change how sums round.
-    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
-        os.environ[f"{library}_THREADS"] = "1"
+    pin_process()
     os.environ["PYTHONSAFEPATH"] = "1"  # the current folder may have an app/ or core/ of its own
-    prepare_cache(settings.data_dir)
+    if not has_own_place():
+        os.environ["NUMBA_CACHE_DIR"] = str(settings.data_dir.resolve() / "kernels")
 
 
 def threads_for_a_job(settings: Settings) -> int:

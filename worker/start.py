@@ -5,9 +5,9 @@ import time
 from contextlib import closing
 
 from softmargin.errors import SoftmarginError
+from softmargin.kernel_cache import make_writable
 from store.database import Database, DatabaseUnavailableError
 from store.migrate import migrate
-from worker.kernels import make_writable
 from worker.settings import Settings
 
 _PATIENCE_SECONDS = 20

@@ -18,9 +18,9 @@ from uvicorn.supervisors import Multiprocess
 
 from app.settings import ApiSettings
 from softmargin.errors import SoftmarginError
+from softmargin.kernel_cache import compiling_alone
 from store.database import Database
 from worker.embedded import EmbeddedWorker
-from worker.kernels import compiling_alone
 from worker.runtime import prepare_environment
 from worker.start import prepare_database
 
@@ -91,7 +91,7 @@ def _load_api(processes: int) -> Factory:
     from app.server.api import create_app
     from softmargin.warm_up import warm_scoring
 
-    with compiling_alone("scoring"):
+    with compiling_alone("warm_scoring"):
         warm_scoring()
     if processes > 1:
         return "app.server.api:create_app"

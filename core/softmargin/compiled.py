@@ -7,24 +7,35 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
+from softmargin.kernel_cache import check_cache, outside_folder
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# nogil lets a job's heartbeat and other fits run; NumPy's error model drops the zero checks on division.
-_OPTIONS = {"nogil": True, "cache": True, "error_model": "numpy"}
+check_cache()  # every module with kernels imports this one first
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # numba reads this setting as it wraps a function. The user's own functions keep their place.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(outside_folder() or "")
+    try:
+        # nogil lets a job's heartbeat and other fits run; NumPy's error model drops the checks on division.
+        return numba.njit(nogil=True, cache=True, error_model="numpy", **options)(function)
+    finally:
+        numba.config.CACHE_DIR = theirs
 
 
 def kernel(function: Function) -> Function:
-    return numba.njit(**_OPTIONS)(function)
+    return _compile(function)
 
 
 def fast_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered. Unlike full fastmath, this keeps the checks for NaN."""
-    return numba.njit(**_OPTIONS, fastmath={"reassoc", "contract", "nsz"})(function)
+    return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
 def inlined(function: Function) -> Function:
     """A small step of a kernel's inner loop, where a call would prevent vectorising."""
-    return numba.njit(**_OPTIONS, forceinline=True, fastmath={"contract"})(function)
+    return _compile(function, forceinline=True, fastmath={"contract"})
 
 
 @intrinsic

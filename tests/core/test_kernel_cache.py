@@ -1,6 +1,6 @@
 import pytest
 
-from worker.kernels import drop_stale_kernels
+from softmargin.kernel_cache import drop_stale_kernels
 
 SOURCES = {
     "compiled.py": "numba.njit",
