@@ -6,15 +6,19 @@ import msgspec
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.operations.batch import TableBatch
 from app.operations.context import Context
+from app.operations.scoring import score
 from app.operations.served import Served
 from app.operations.training_rows import read_training_report, read_training_table
 from app.wire.contents import unpack
 from app.wire.fields import validate
 from app.wire.replies import SVG, Reply
 from app.wire.upload import Upload
+from softmargin.arrays import Floats, Ints
 from softmargin.errors import ConflictError, InvalidInputError
 from softmargin.features.labels import encode_labels
+from softmargin.model.scorer import margins_of
 from softmargin.reports.margins import MarginReport, describe_margins
 from softmargin.reports.plot import draw_margins
 from softmargin.reports.theory import margin_bound
@@ -61,8 +65,8 @@ def of_stored_rows(context: Context, served: Served, asked: StoredRows) -> Reply
         raise ConflictError(f"{served.reference} was trained with folds: 0, so it has no validation margins.")
     is_final = asked.round in (None, model.rounds)
     if not is_final:
-        matrix, _ = model.encoder.encode(read_training_table(context.database, served), report.rows)
-        margins = model.margins(matrix, report.labels, asked.round)
+        batch = TableBatch(read_training_table(context.database, served), report.rows)
+        margins, _ = _margins(context, served, batch, report.labels, asked)
     described = describe_margins(
         margins,
         report.labels,
@@ -81,8 +85,7 @@ def of_posted_rows(context: Context, served: Served, upload: Upload) -> Reply:
     asked = validate(PostedRows, contents.fields)
     table = contents.table(asked, limits, expected=model.encoder.names)
     rows, labels, unlabelled = encode_labels(table, asked.target or model.target, model.classes)
-    matrix, warnings = model.encoder.encode(table, rows)
-    margins = model.margins(matrix, labels, asked.round)
+    margins, warnings = _margins(context, served, TableBatch(table, rows), labels, asked)
 
     of_each_row = np.full(table.rows, np.nan)  # NaN is written as null
     of_each_row[rows] = margins
@@ -90,6 +93,14 @@ def of_posted_rows(context: Context, served: Served, upload: Upload) -> Reply:
     return _reply(
         served, described, "posted", asked, margins=of_each_row.tolist(), warnings=warnings + unlabelled
     )
+
+
+def _margins(
+    context: Context, served: Served, batch: TableBatch, labels: Ints, view: View
+) -> tuple[Floats, list[str]]:
+    context.allowance.check_time(served.microseconds(batch))
+    result = score(served, batch, rounds=view.round)
+    return margins_of(result.prediction.vote_columns, labels), result.warnings
 
 
 def _reply(served: Served, described: MarginReport, on: str, view: View, **more: object) -> Reply:

@@ -1,4 +1,4 @@
-"""An inference request as rows for the one encoder, and the one scorer's answer as tensors."""
+"""A request of the Open Inference Protocol: its tensors as a batch, and a result as tensors."""
 
 import json
 import zlib
@@ -7,13 +7,13 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from app.operations.context import Context
+from app.operations.batch import RowBatch
+from app.operations.scoring import DEFAULT_OPTIONS, Result, ScoringOptions
 from app.operations.served import Served
 from app.wire.json_body import decode_json
 from app.wire.replies import BINARY, Reply
 from app.wire.tensors import TEXT_TYPE, Tensor, read_values, write_tensor
-from app.wire.upload import SMALL_BYTES, Headers, Upload, too_large
-from softmargin.encoded import Encoded
+from app.wire.upload import Headers, Upload
 from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 from softmargin.model.model import Model
@@ -35,7 +35,7 @@ class RequestParameters(msgspec.Struct):
     binary_data_output: bool = False
 
 
-class InferenceRequest(msgspec.Struct):
+class InferBody(msgspec.Struct):
     inputs: list[Tensor]
     id: str | None = None
     outputs: list[Output] | None = None
@@ -56,34 +56,33 @@ class Framing(msgspec.Struct):
         compressed = headers.get(b"content-encoding", b"identity") != b"identity"
         return cls(None if length is None else int(length), compressed)
 
-    def is_large(self, body: bytes) -> bool:
-        """Whether it is too much to decode in the API process, given that binary data is dense."""
-        return self.json_length is not None and len(body) > SMALL_BYTES // 4
+
+_BODY = msgspec.json.Decoder(InferBody)
 
 
-class Inference(msgspec.Struct):
-    reply: Reply
-    rows: int
-    by_position: bool  # the input was one bare tensor, so its columns were taken in the model's order
+class InferRequest(msgspec.Struct, gc=False):
+    model: str
+    body: InferBody
+    binary: memoryview
+    nbytes: int
+    options: ScoringOptions
+
+    def read(self, served: Served, limits: Limits) -> RowBatch:
+        rows, columns = _rows(self.body.inputs, self.binary, served.model, limits)
+        return RowBatch(rows, columns, columns is None, self.nbytes)
+
+    def write(self, result: Result) -> Reply:
+        return _reply(result, self.body)
 
 
-_REQUEST = msgspec.json.Decoder(InferenceRequest)
-
-
-def infer(served: Served, upload: Upload, framing: Framing, limits: Limits) -> Inference:
-    body = _inflated(upload.read(), limits) if framing.compressed else upload.read()
-    json_length = len(body) if framing.json_length is None else framing.json_length
-    if json_length > len(body):
-        raise MalformedInputError(f"Inference-Header-Content-Length is past the body's {len(body)} bytes.")
-    text = nulls_for_non_finite(body[:json_length])  # tritonclient writes a bare NaN
-    request = decode_json(text, _REQUEST, limits)
-    rows, columns = _rows(request.inputs, memoryview(body)[json_length:], served.model, limits)
-    matrix, warnings = served.model.encoder.encode_rows(rows, columns)
-    return Inference(_reply(served, request, matrix, warnings), len(rows), by_position=columns is None)
-
-
-def infer_in_helper(context: Context, served: Served, upload: Upload, framing: Framing) -> Inference:
-    return infer(served, upload, framing, context.settings.limits)
+def decode_request(upload: Upload, limits: Limits, model: str, framing: Framing) -> InferRequest:
+    sent = _inflated(upload.read(), limits) if framing.compressed else upload.read()
+    json_length = len(sent) if framing.json_length is None else framing.json_length
+    if json_length > len(sent):
+        raise MalformedInputError(f"Inference-Header-Content-Length is past the body's {len(sent)} bytes.")
+    text = nulls_for_non_finite(sent[:json_length])  # tritonclient writes a bare NaN
+    body = decode_json(text, _BODY, limits)
+    return InferRequest(model, body, memoryview(sent)[json_length:], len(sent), DEFAULT_OPTIONS)
 
 
 def output_types(model: Model) -> dict[str, str]:
@@ -98,8 +97,7 @@ def _inflated(body: bytes, limits: Limits) -> bytes:
     try:
         for start in range(0, len(body), 4096):
             size += len(stream.decompress(body[start : start + 4096]))
-            if size > limits.bytes:
-                raise too_large(limits.bytes)
+            limits.check_bytes(size)
         return zlib.decompress(body, either_wrapper)
     except zlib.error as error:
         raise MalformedInputError(
@@ -134,9 +132,9 @@ def _rows(
     return list(zip(*read_values(inputs, binary), strict=True)), [tensor.name for tensor in inputs]
 
 
-def _reply(served: Served, request: InferenceRequest, matrix: Encoded, warnings: list[str]) -> Reply:
+def _reply(result: Result, request: InferBody) -> Reply:
+    served, prediction, warnings = result.served, result.prediction, result.warnings
     model, types = served.model, output_types(served.model)
-    prediction = model.predict(matrix)
     values: dict[str, Any] = {
         "predict": np.array(model.classes, object)[prediction.labels],
         "predict_proba": prediction.probabilities,

@@ -1,4 +1,4 @@
-"""Scoring encoded rows, and the reply as JSON or CSV."""
+"""The formats of a reply from /predict: JSON and CSV."""
 
 import json
 from typing import Any
@@ -6,11 +6,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from app.operations.predict_request import PredictRequest
-from app.operations.served import Served
+from app.operations.scoring import Result
 from app.wire.replies import CSV, Reply, named_apart
-from softmargin.encoded import Encoded
-from softmargin.tables.table import Table
 from softmargin.tables.writing import write_csv
 
 LONGEST_HEADER = 2000
@@ -18,43 +15,35 @@ LONGEST_HEADER = 2000
 _encode_json = msgspec.json.Encoder().encode
 
 
-def json_reply(served: Served, matrix: Encoded, warnings: list[str], with_scores: bool) -> Reply:
-    prediction, classes = served.model.predict(matrix), served.model.classes
+def json_reply(result: Result, *, with_votes: bool) -> Reply:
+    prediction, classes = result.prediction, result.served.model.classes
     answer = {
-        "model": served.reference,
+        "model": result.served.reference,
         "classes": classes,
         "labels": [classes[label] for label in prediction.labels.tolist()],
         "probabilities": None if prediction.probabilities is None else prediction.probabilities.tolist(),
-        "warnings": warnings,
+        "warnings": result.warnings,
     }
-    if with_scores:
+    if with_votes:
         answer["scores"] = prediction.votes.tolist()
     return Reply(_encode_json(answer))
 
 
-def encode_rows(served: Served, request: PredictRequest, rows: list[Any]) -> tuple[Encoded, list[str]]:
-    return served.model.encoder.encode_rows(rows, request.columns, request.decimal, request.day_first)
-
-
-def reply_to_rows(served: Served, request: PredictRequest, rows: list[Any]) -> Reply:
-    matrix, warnings = encode_rows(served, request, rows)
-    return json_reply(served, matrix, warnings, request.scores)
-
-
-def csv_reply(served: Served, table: Table, matrix: Encoded, warnings: list[str], with_scores: bool) -> Reply:
-    prediction, classes = served.model.predict(matrix), served.model.classes
+def csv_reply(result: Result, *, with_votes: bool) -> Reply:
+    model, prediction = result.served.model, result.prediction
+    classes = model.classes
     columns: dict[str, Any] = {"label": np.array(classes, object)[prediction.labels]}
     if prediction.probabilities is not None:
         columns |= zip([f"probability_{label}" for label in classes], prediction.probabilities.T, strict=True)
-    if with_scores:
+    if with_votes:
         columns |= zip([f"score_{label}" for label in classes], prediction.votes.T, strict=True)
-    if id_column := table.find(served.model.id_column):
-        columns = {named_apart([id_column], columns)[0]: table.values(id_column)} | columns
+    ids = result.batch.column(model.id_column) if model.id_column else {}
+    columns = dict(zip(named_apart(ids, columns), ids.values(), strict=True)) | columns
 
     # CSV has no place for these two.
-    headers = [("softmargin-model", served.reference)]
-    if warnings:
-        headers.append(("softmargin-warnings", _as_header(warnings)))
+    headers = [("softmargin-model", result.served.reference)]
+    if result.warnings:
+        headers.append(("softmargin-warnings", _as_header(result.warnings)))
     return Reply(write_csv(columns), CSV, headers=tuple(headers))
 
 

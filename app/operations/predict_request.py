@@ -1,99 +1,89 @@
-"""A request for predictions, from its bytes to its rows."""
+"""A request to /predict in any of its forms: from its bytes to a batch."""
 
-import re
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec.json import Decoder
+from pydantic import BaseModel, Field
 
+from app.operations.batch import Batch, RowBatch, TableBatch, find_columns
+from app.operations.predict_reply import csv_reply, json_reply
+from app.operations.scoring import Result, ScoringOptions
 from app.operations.served import Served
-from app.wire.contents import NO_TABLE, Contents, is_json_request, unpack
-from app.wire.fields import refuse_unknown, validate
+from app.wire.contents import NO_TABLE, Contents, unpack
+from app.wire.fields import validate
 from app.wire.json_body import decode_json
-from app.wire.references import is_numbered
+from app.wire.replies import Reply
 from app.wire.upload import SMALL_BYTES, Upload
 from softmargin.errors import InvalidInputError
 from softmargin.limits import Limits
 from softmargin.tables.nesting import check_depth
 from softmargin.tables.options import ReadOptions
 
-
-class PredictRequest(msgspec.Struct, forbid_unknown_fields=True, gc=False):
-    model: Annotated[str, msgspec.Meta(description="NAME, NAME@VERSION or NAME@ALIAS")]
-    rows: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)  # decoded once the model is known
-    columns: list[str] | None = None
-    scores: Annotated[bool, msgspec.Meta(description="Adds the ensemble's votes.")] = False
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-
-
-_ARRAYS = re.compile(rb"\s*\[\s*\[")
-ROWS_START = re.compile(rb'\{\s*"model":\s*"([\w.@-]+)",\s*"rows":')
-ROWS_END = re.compile(rb"[\]}]\s*\]\s*\}\s*\Z")
-BATCH_BYTES = 2**13
-
-_REQUEST = Decoder(PredictRequest)
+_SUBJECT = "The field 'rows'"
 _ROWS = Decoder(list)
 _UNDECODED_ROWS = Decoder(list[msgspec.Raw])
 
 
-def small_json_request(upload: Upload, limits: Limits) -> PredictRequest | None:
-    """The request, if the API process can read it without holding up others."""
-    body = upload.body
-    if not isinstance(body, bytes) or not is_json_request(upload):
-        return None
-    if upload.query:
-        request, _ = read_request(unpack(upload, limits))
-    elif len(body) > BATCH_BYTES and (start := ROWS_START.match(body)) and ROWS_END.search(body[-16:]):
-        # Scanning for the end of the rows is a sixth of a batch's time, and in the usual request it is known.
-        request = PredictRequest(start[1].decode(), msgspec.Raw(body[start.end() : body.rindex(b"}")]))
-    else:
-        request = decode_json(body, _REQUEST, limits)
-    return request if request.rows else None
+class _ModelAndOutputs(BaseModel):
+    model: str = Field(description="NAME, NAME@VERSION or NAME@ALIAS")
+    scores: bool = Field(False, description="Adds the ensemble's votes.")
 
 
-def decode_rows(request: PredictRequest, served: Served, limits: Limits) -> list[Any]:
-    names, subject = served.model.encoder.names, "The field 'rows'"
-    width = len(request.columns or names)
-    if len(request.rows) > SMALL_BYTES:  # count them before they cost memory
-        limits.check_shape(len(decode_json(request.rows, _UNDECODED_ROWS, limits, subject)), width)
-    as_arrays = _ARRAYS.match(request.rows) is not None
-    if as_arrays and request.model != served.reference:
-        check_order_is_known(request, served)
-    rows = served.decode_exact_rows(request.rows, as_arrays) if request.columns in (None, names) else None
-    if rows is None:
-        text = bytes(request.rows)
-        rows = decode_json(text, _ROWS, limits, subject)
-        if text.count(b"[") + text.count(b"{") > len(rows) + 1:  # or else no cell can be nested
-            check_depth(rows, limits, subject)
-    limits.check_shape(len(rows), width)
-    return rows
+class PredictFields(ReadOptions, ScoringOptions, _ModelAndOutputs):
+    pass
 
 
-def read_request(contents: Contents) -> tuple[PredictRequest, ReadOptions]:
-    fields = dict(contents.fields)
-    refuse_unknown(fields, ["model", "scores", *ReadOptions.model_fields])
-    options = validate(
-        ReadOptions, {name: fields.pop(name) for name in ReadOptions.model_fields if name in fields}
-    )
-    if "model" not in fields:
+class PredictRequest(msgspec.Struct, gc=False):
+    model: str
+    options: PredictFields
+    contents: Contents
+    as_csv: bool
+
+    def read(self, served: Served, limits: Limits) -> Batch:
+        batch: Batch
+        if self.contents.rows is None:
+            batch = TableBatch(self.contents.table(self.options, limits, served.model.encoder.names))
+        else:
+            batch = self._read_rows(self.contents.rows, served, limits)
+        if batch.by_position and not served.is_pinned_by(self.model):
+            raise InvalidInputError(
+                "Arrays without `columns` need a numbered version, because retraining can change the order "
+                f"of the features. Send `columns`, or ask for {served.reference}."
+            )
+        return batch
+
+    def write(self, result: Result) -> Reply:
+        return (csv_reply if self.as_csv else json_reply)(result, with_votes=self.options.scores)
+
+    def _read_rows(self, text: msgspec.Raw, served: Served, limits: Limits) -> RowBatch:
+        columns, names = self.contents.columns, served.model.encoder.names
+        width = len(columns or names)
+        if len(text) > SMALL_BYTES:  # count them before they cost memory
+            limits.check_shape(len(decode_json(text, _UNDECODED_ROWS, limits, _SUBJECT)), width)
+        only_features = not self.as_csv and (columns is None or columns == names)  # CSV echoes the id too
+        rows = served.decode_exact_rows(text) if only_features else None
+        if rows is None:
+            rows = _decode_any_rows(bytes(text), columns, names, limits)
+        limits.check_shape(len(rows), width)
+        by_position = columns is None and bool(rows) and isinstance(rows[0], served.array_types)
+        return RowBatch(rows, columns, by_position, len(text), self.options.decimal, self.options.day_first)
+
+
+def decode_request(upload: Upload, limits: Limits, as_csv: bool) -> PredictRequest:
+    contents = unpack(upload, limits)
+    if not contents.fields:
         raise InvalidInputError(
             "The field 'model' is required. With a file as the body, write /predict?model=NAME."
         )
+    fields = validate(PredictFields, contents.fields)
     if contents.file is None:
         raise InvalidInputError(NO_TABLE)
-    try:
-        request = msgspec.convert(fields, PredictRequest, strict=False)
-    except msgspec.ValidationError as error:
-        raise InvalidInputError(f"The request cannot be used: {error}.") from None
-    request.rows, request.columns = contents.rows or msgspec.Raw(), contents.columns
-    request.decimal, request.day_first = options.decimal, options.day_first
-    return request, options
+    return PredictRequest(fields.model, fields, contents, as_csv)
 
 
-def check_order_is_known(request: PredictRequest, served: Served) -> None:
-    if request.columns is None and not is_numbered(request.model):
-        raise InvalidInputError(
-            "Arrays without `columns` need a numbered version, because retraining can change the order of "
-            f"the features. Send `columns`, or ask for {served.reference}."
-        )
+def _decode_any_rows(text: bytes, columns: list[str] | None, names: list[str], limits: Limits) -> list[Any]:
+    rows = decode_json(text, _ROWS, limits, _SUBJECT)
+    if text.count(b"[") + text.count(b"{") > len(rows) + 1:  # or else no cell can be nested
+        check_depth(find_columns(names, rows, columns or names), limits, _SUBJECT)  # the rest is ignored
+    return rows

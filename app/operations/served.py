@@ -1,35 +1,58 @@
 """One version of a model, loaded."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
 import msgspec
 
+from app.operations.allowance import CELL_MICROSECONDS
+from app.operations.batch import Batch
+from app.wire.references import is_numbered
 from softmargin.model.file import load_model
 
-QUICK_MICROSECONDS = 6000  # longer work goes to a thread, so that the event loop goes on answering
-ROW_MICROSECONDS = 2  # for encoding a row and writing its answer
+ROW_MICROSECONDS = 1
+CLASS_MICROSECONDS = 0.15  # to compute one probability and write it
+PARSED_BYTE_MICROSECONDS = 0.3  # text and dates are taken apart, so their length is what counts
 
 Cell = float | int | str | bool | None
+_ARRAYS = re.compile(rb"\[\s*\[")
 
 
 class Served:
     def __init__(self, name: str, version: int, file: bytes) -> None:
         self.name, self.version, self.file = name, version, file
         self.reference = f"{name}@{version}"
-        self.model = load_model(file)
-        self.nbytes = len(file) + self.model.nbytes
-        self.quick_rows = int(QUICK_MICROSECONDS / (ROW_MICROSECONDS + self.model.scorer.cost()))
+        self.model = model = load_model(file)
+        self.nbytes = len(file) + model.nbytes
 
-        encoder = self.model.encoder
-        cells = [(f"cell_{position}", Cell) for position in range(len(encoder.names))]
+        features = model.summary.features
+        self._row_microseconds = (
+            ROW_MICROSECONDS
+            + CELL_MICROSECONDS * len(features)
+            + CLASS_MICROSECONDS * len(model.classes)
+            + model.scorer.cost()
+        )
+        parses = any(feature.type not in ("number", "category") for feature in features)
+        self._byte_microseconds = PARSED_BYTE_MICROSECONDS if parses else 0
+
+        cells = [(f"cell_{position}", Cell) for position in range(len(features))]
         array = msgspec.defstruct("Row", cells, array_like=True, forbid_unknown_fields=True, gc=False)
-        self._array_rows, self._named_rows = _list_decoder(array), _list_decoder(encoder.row_type)
+        self.array_types = list, array  # what a JSON array of cells may have been decoded to
+        self._array_rows, self._named_rows = _list_decoder(array), _list_decoder(model.encoder.row_type)
 
-    def decode_exact_rows(self, rows: msgspec.Raw, as_arrays: bool) -> list[Any] | None:
+    def microseconds(self, batch: Batch) -> float:
+        """Roughly how long it takes to score a batch and write the reply."""
+        return batch.size * self._row_microseconds + batch.nbytes * self._byte_microseconds
+
+    def is_pinned_by(self, reference: str) -> bool:
+        """Whether a reference that means this version now will always mean it."""
+        return reference == self.reference or is_numbered(reference)
+
+    def decode_exact_rows(self, rows: msgspec.Raw) -> list[Any] | None:
         """The quick way, for rows that follow the features exactly. None for any others."""
         try:
-            return (self._array_rows if as_arrays else self._named_rows).decode(rows)
+            return (self._array_rows if _ARRAYS.match(rows) else self._named_rows).decode(rows)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return None
 

@@ -3,15 +3,16 @@
 from importlib.metadata import version
 from typing import NoReturn
 
-from fastapi import Request
+from fastapi import Depends, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from app.dashboard.files import add_dashboard
-from app.routes import datasets, inference, jobs, models, operations, predict, reports
+from app.routes import datasets, jobs, models, open_inference, operations, predict, reports
 from app.server.gateway import Gateway
 from app.server.openapi import add_errors_and_keys
+from app.server.parameters import QueryParameters
 from app.settings import ApiSettings
 from app.state.service import Service
 from worker.logs import configure_logging
@@ -30,6 +31,7 @@ def create_app(settings: ApiSettings | None = None) -> Gateway:
         description=DESCRIPTION,
         version=version("softmargin"),
         lifespan=lambda _: service.running(),
+        dependencies=[Depends(_check_query)],
         exception_handlers=dict.fromkeys(
             (HTTPException, RequestValidationError, Exception), _leave_to_gateway
         ),
@@ -40,11 +42,25 @@ def create_app(settings: ApiSettings | None = None) -> Gateway:
         swagger_ui_parameters={"validatorUrl": None},  # or the page would call swagger.io
     )
     router.state.service = service
-    for resource in (jobs, predict, models, reports, datasets, operations, inference):
-        router.include_router(resource.router)
+    for resource in (
+        jobs.router,
+        predict.direct,
+        models.router,
+        reports.router,
+        datasets.router,
+        operations.router,
+        open_inference.router,
+        open_inference.direct,
+    ):
+        router.include_router(resource)
     add_dashboard(router)
     add_errors_and_keys(router.openapi())  # FastAPI keeps this document, unless a route is added later
-    return Gateway(router, service)
+    router.state.query_parameters = QueryParameters(router.openapi())
+    return Gateway(router, service, direct=[*predict.direct.routes, *open_inference.direct.routes])
+
+
+async def _check_query(request: Request) -> None:
+    request.app.state.query_parameters.check(request.scope)
 
 
 async def _leave_to_gateway(_: Request, error: Exception) -> NoReturn:

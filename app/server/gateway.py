@@ -1,27 +1,29 @@
 """The outermost ASGI application: request ids, access, errors, metrics and the request log.
 
-Predictions are answered from here, because the router alone would cost more than they do.
+It calls the routes of predictions directly, because FastAPI's router alone would cost more than they do.
+Such a route takes the request, the service and its path parameters, and returns a `Reply`.
 """
 
 import itertools
 import logging
 import re
 import secrets
+from collections.abc import Sequence
 from time import perf_counter
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
+from fastapi.routing import APIRoute
+from starlette.routing import BaseRoute
 from starlette.types import Message, Receive, Scope, Send
 
-from app.routes.inference import INFER_ROUTE, VERSION_INFER_ROUTE, answer_inference
-from app.routes.predict import answer_prediction
 from app.server.access import Access
 from app.server.problems import problem_reply
+from app.state.presence import client_messages
 from app.state.service import Service
 from app.wire.upload import Headers
 from softmargin.errors import SoftmarginError
 from worker.logs import log_context
 
-INFERENCE_PATH = re.compile(r"/v2/models/([^/]+)(?:/versions/([^/]+))?/infer")
 OFFERED_ID = re.compile(rb"[\w.:=/+-]{1,128}")
 # Their successes are many and all alike, and a line would cost more than the request. Metrics count them.
 QUIET_ROUTES = ("/predict", "/infer", "/metrics", "/live", "/ready")
@@ -31,9 +33,10 @@ logger = logging.getLogger("softmargin.requests")
 
 
 class Gateway:
-    def __init__(self, router: FastAPI, service: Service) -> None:
+    def __init__(self, router: FastAPI, service: Service, direct: Sequence[BaseRoute]) -> None:
         self.router = router
         self.service = service
+        self._direct = [route for route in direct if isinstance(route, APIRoute)]
         settings = service.settings
         self._access = Access(full_keys=settings.api_keys, predict_keys=settings.predict_keys)
         self._id_prefix = secrets.token_hex(6).encode()
@@ -47,18 +50,17 @@ class Gateway:
         started = perf_counter()
         method, path, headers = scope["method"], scope["path"], dict(scope["headers"])
         request_id = self._request_id(headers)
-        route = failure = reply = None
+        failure = reply = None
+        client_messages.set(receive)
         try:
             self._access.check(method, path, headers)
-            if method == "POST" and path == "/predict":
-                route = path
-                reply = await answer_prediction(self.service, headers, scope["query_string"], receive)
-            elif method == "POST" and (inference := INFERENCE_PATH.fullmatch(path)):
-                name, version = inference.groups()
-                route, reference = (
-                    (VERSION_INFER_ROUTE, f"{name}@{version}") if version else (INFER_ROUTE, name)
-                )
-                reply = await answer_inference(self.service, reference, headers, receive)
+            for direct in self._direct:
+                if (match := direct.path_regex.match(path)) and method in direct.methods:
+                    scope["route"] = direct
+                    if scope["query_string"]:
+                        self.router.state.query_parameters.check(scope)
+                    reply = await direct.endpoint(Request(scope, receive), self.service, **match.groupdict())
+                    break
             else:
                 status = await self._route(scope, receive, send, request_id)
         except Exception as error:
@@ -77,7 +79,7 @@ class Gateway:
             await send({"type": "http.response.body", "body": reply.body})
 
         seconds = perf_counter() - started
-        route = route or getattr(scope.get("route"), "path", NO_ROUTE)
+        route = getattr(scope.get("route"), "path", NO_ROUTE)
         self.service.metrics.count_request(method, route, status, seconds)
         if status != 200 or self._log_everything or not route.endswith(QUIET_ROUTES):
             _log(scope, request_id, status, seconds, failure)

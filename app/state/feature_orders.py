@@ -1,6 +1,7 @@
 """Whether a tensor with no column names is safe to send to a name, whose version can change under it."""
 
 from app.state.queries import Queries
+from app.wire.references import parse_reference
 from softmargin.errors import InvalidInputError
 from store.catalog import Entry
 from store.database import Database
@@ -12,8 +13,9 @@ class FeatureOrders:
         self._queries = queries
         self._known: dict[str, tuple[set[int], bool]] = {}  # the versions looked at, and whether they agree
 
-    async def check_shared(self, name: str, version: int) -> None:
+    async def check_shared(self, reference: str) -> None:
         """It asks the database only when the name has gained or lost a version."""
+        name, version = parse_reference(reference)
         versions = self._queries.catalog.entries.get(name, Entry()).versions
         if len(versions) < 2:
             return

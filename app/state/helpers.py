@@ -1,118 +1,150 @@
-"""Processes that do the work which would hold the GIL for long: reading tables, and writing large replies.
+"""Sharing the helpers among requests, so that a small one never waits behind a large one.
 
-A parser that crashes on a strange file, or runs out of memory, takes a helper with it and not the API.
+Operations take turns in three lanes: large ones, small ones that need the database, and other small ones.
+Large ones never take the last helper, and more helpers start when they are needed.
 """
 
 import asyncio
-import gc
-import logging
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from importlib import import_module
-from multiprocessing.connection import wait
+import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from app.operations.allowance import OverrunError
 from app.operations.context import Context
+from app.operations.served import Served
 from app.settings import ApiSettings
-from softmargin.errors import SoftmarginError, UnavailableError
-from softmargin.warm_up import warm_scoring
-from store.database import Database
-from worker.logs import configure_logging
+from app.state.helper import Call, Helper
+from app.state.presence import unless_client_leaves
+from app.wire.upload import Upload
 
-TASK_MODULES = (
-    "app.operations.margins",
-    "app.operations.suspects",
-    "app.operations.uploads",
-    "app.operations.predictions",
-)
-NICENESS = 5  # so that one-row predictions go first when cores are short
+SMALL_MICROSECONDS = 100_000
+LARGE_TABLE_CELLS = 2_000_000  # a report on a model of so large a table is large work
+SPARE = 2  # helpers beside those at large work: one for predictions, and one for reports
+PATIENCE_SECONDS = 0.2  # a small operation that has waited so long has another helper started
+GRACE_SECONDS = 0.3  # abandoned work may finish within this, which is cheaper than a new helper
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-logger = logging.getLogger(__name__)
 
 
 class Helpers:
-    """The first starts with the service, and the others when they are first needed."""
+    def __init__(self, settings: ApiSettings, model: Callable[[str], Awaitable[Served]]) -> None:
+        self._settings, self._model = settings, model
+        self._large_lane = asyncio.Semaphore(settings.helpers)
+        self._database_lane = asyncio.Semaphore(settings.helpers)
+        self._small_lane = asyncio.Semaphore(settings.helpers)
+        self._most = 2 * settings.helpers + 1  # so that one is left when the first two lanes are full
+        self._all: set[Helper] = set()
+        self._warming: set[asyncio.Task[None]] = set()
+        self._idle: asyncio.Queue[Helper] = asyncio.Queue()
+        self._at_large_work = 0
 
-    def __init__(self, settings: ApiSettings) -> None:
-        self._settings = settings
-        self._pool = self._new_pool()
-        self._started: Future[None] | None = None
+    def start(self) -> None:
+        """Starts the first processes. It needs no event loop, so it can overlap the rest of a start."""
+        while len(self._all) < SPARE:
+            self._all.add(Helper(self._settings))
 
-    def start(self) -> Future[None]:
-        """Done when a helper is warm. It needs no event loop, so it can overlap the rest of a start."""
-        if self._started is None:
-            self._started = self._pool.submit(_import_tasks)
-        return self._started
+    async def warm(self) -> None:
+        """Returns when a helper is warm."""
+        self.start()
+        for helper in self._all:
+            self._enlist(helper)
+        warmed, _ = await asyncio.wait(self._warming, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.gather(*warmed)
 
     async def run(
         self,
-        task: Callable[Concatenate[Context, Arguments], Result],
+        operation: Callable[Concatenate[Context, Arguments], Result],
         /,
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        try:
-            outcome = self._pool.submit(_run, task, args, kwargs)
-        except BrokenProcessPool:  # a helper died earlier, which is no reason to fail this request
-            self._pool = self._new_pool()
-            outcome = self._pool.submit(_run, task, args, kwargs)
-        try:
-            return await asyncio.wrap_future(outcome)
-        except BrokenProcessPool as error:
-            raise UnavailableError(
-                "The process that was handling this request died, perhaps for want of memory. "
-                "Try again, or send a smaller table."
-            ) from error
+        """For an operation that needs no database. `Service.delegate` is for the others."""
+        return await self.run_call(Call(operation, args, kwargs), needs_database=False)
+
+    async def run_call(self, call: Call, *, needs_database: bool) -> Any:
+        return await unless_client_leaves(self._run_by_size(call, needs_database))
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._most = 0
+        for helper in list(self._all):
+            self._retire(helper)
 
-    def _new_pool(self) -> ProcessPoolExecutor:
-        spawn = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self._settings.helpers, spawn, _prepare, (self._settings,))
+    async def _run_by_size(self, call: Call, needs_database: bool) -> Any:
+        if not any(_is_large(argument, needs_database) for argument in (*call.args, *call.kwargs.values())):
+            async with self._database_lane if needs_database else self._small_lane:
+                with suppress(OverrunError):
+                    return await self._run(call, SMALL_MICROSECONDS)
+        async with self._large_lane:
+            self._at_large_work += 1
+            try:
+                self._replenish()
+                while self._warming and len(self._all) - len(self._warming) <= self._at_large_work:
+                    await asyncio.wait(self._warming, return_when=asyncio.FIRST_COMPLETED)
+                return await self._run(call, math.inf)
+            finally:
+                self._at_large_work -= 1
+
+    async def _run(self, call: Call, microseconds: float) -> Any:
+        helper = await self._take()
+        work = asyncio.create_task(helper.run(call, microseconds, self._model))
+        work.add_done_callback(lambda _: self._give_back(helper))
+        try:
+            return await asyncio.shield(work)
+        except asyncio.CancelledError:
+            ending = asyncio.get_running_loop().call_later(GRACE_SECONDS, self._retire, helper)
+            work.add_done_callback(lambda _: (ending.cancel(), work.cancelled() or work.exception()))
+            raise
+
+    async def _take(self) -> Helper:
+        impatience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._add_one)
+        try:
+            while (helper := await self._idle.get()) not in self._all:
+                pass  # it died while it was idle
+            return helper
+        finally:
+            impatience.cancel()
+
+    def _give_back(self, helper: Helper) -> None:
+        if helper.is_dead:
+            self._retire(helper)
+        else:
+            self._idle.put_nowait(helper)
+
+    def _retire(self, helper: Helper) -> None:
+        if helper in self._all:
+            self._all.remove(helper)
+            asyncio.get_running_loop().remove_reader(helper.sentinel)
+            helper.kill()
+            self._replenish()
+
+    def _replenish(self) -> None:
+        while len(self._all) < min(self._at_large_work + SPARE, self._most):
+            self._enlist(Helper(self._settings))
+
+    def _add_one(self) -> None:
+        if not self._warming and len(self._all) < self._most:
+            self._enlist(Helper(self._settings))
+
+    def _enlist(self, helper: Helper) -> None:
+        self._all.add(helper)
+        warming = asyncio.create_task(self._warm(helper))
+        self._warming.add(warming)
+        warming.add_done_callback(self._warming.discard)
+
+    async def _warm(self, helper: Helper) -> None:
+        """One that dies meanwhile is replaced only once it has failed a request, and so not for ever."""
+        try:
+            await helper.warm()
+            asyncio.get_running_loop().add_reader(helper.sentinel, self._retire, helper)
+        finally:
+            self._idle.put_nowait(helper)
 
 
-_context: Context
-
-
-def _prepare(settings: ApiSettings) -> None:
-    global _context
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the API ends us in order
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    configure_logging(settings)
-    _context = Context(settings, Database(settings.database))
-    warm_scoring()
-    gc.freeze()
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        wait([parent.sentinel])
-        os._exit(1)
-
-
-def _run(task: Callable[..., Result], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Result:
-    # A large request makes millions of objects and no cycles; collecting meanwhile doubles its time.
-    gc.disable()
-    try:
-        return task(_context, *args, **kwargs)
-    except Exception as error:
-        if not isinstance(error, SoftmarginError):
-            logger.exception("Task failed")  # the stack does not survive the way back
-        raise
-    finally:
-        gc.enable()
-
-
-def _import_tasks() -> None:
-    for module in TASK_MODULES:
-        import_module(module)
+def _is_large(argument: object, needs_database: bool) -> bool:
+    """What can be told before an operation starts. Its allowance catches the rest."""
+    if isinstance(argument, Served) and needs_database:
+        summary = argument.model.summary
+        return summary.rows * len(summary.features) > LARGE_TABLE_CELLS
+    return isinstance(argument, Upload) and not argument.is_small

@@ -2,25 +2,33 @@
 
 Updating a shared metric takes a lock and, with several processes, a write to a mapped file: a tenth of a
 one-row prediction in all. So requests are tallied in plain lists, and passed on a few times a second.
+The library's histogram takes one value at a time, so latencies are kept in counters until they are shown.
 """
 
+import math
 import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client import CollectorRegistry, Counter, Gauge, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.utils import floatToGoString
 
 from store.figures import JobFigures
 
 LATENCY_BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.5, 2.5, 10, 60)
+BOUNDS = [floatToGoString(bound) for bound in (*LATENCY_BUCKETS, math.inf)]
+BY_BUCKET, TOTAL_SECONDS = "softmargin_requests_by_bucket", "softmargin_time_in_requests"
 METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE"})
 MOST_MODELS = 1000  # versions with a series of their own, in one process
 OTHER = "other"
+
+Totals = dict[tuple[str, str, str | None], float]
 
 
 class Metrics:
@@ -29,13 +37,8 @@ class Metrics:
         self._requests = Counter(
             "softmargin_requests", "Requests answered.", ["method", "route", "status"], registry=registry
         )
-        self._latency = Histogram(
-            "softmargin_request_seconds",
-            "Time from a request's headers to the end of its reply.",
-            ["method", "route"],
-            buckets=LATENCY_BUCKETS,
-            registry=registry,
-        )
+        self._by_bucket = Counter(BY_BUCKET, "", ["method", "route", "bound"], registry=registry)
+        self._seconds = Counter(TOTAL_SECONDS, "", ["method", "route"], registry=registry)
         self._predictions = Counter("softmargin_predictions", "Rows scored.", ["model"], registry=registry)
         self._loads = Counter("softmargin_model_loads", "Models loaded into a cache.", registry=registry)
         self._cache_bytes = Gauge(
@@ -60,7 +63,10 @@ class Metrics:
         """`loads` counts from the start of the process."""
         for (method, route, status), durations in self._durations.items():
             self._requests.labels(method, route, status).inc(len(durations))
-            _observe_all(self._latency.labels(method, route), durations)
+            self._seconds.labels(method, route).inc(sum(durations))
+            buckets = [bisect_left(LATENCY_BUCKETS, seconds) for seconds in durations]
+            for bucket in set(buckets):
+                self._by_bucket.labels(method, route, BOUNDS[bucket]).inc(buckets.count(bucket))
         for model, rows in self._rows.items():
             if len(self._named_models) < MOST_MODELS:
                 self._named_models.add(model)
@@ -75,7 +81,9 @@ class Metrics:
         """What all of this replica's processes have passed on. `jobs` is None while the database is down."""
         folder = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
         requests = _of_all_processes(Path(folder)) if folder else self._registry
-        return generate_latest(_Collected([*requests.collect(), *_job_metrics(jobs)]))
+        families = {family.name: family for family in requests.collect()}
+        latency = _latency(_totals(families.pop(BY_BUCKET, None)), _totals(families.pop(TOTAL_SECONDS, None)))
+        return generate_latest(_Collected([*families.values(), latency, *_job_metrics(jobs)]))
 
 
 @dataclass
@@ -97,14 +105,22 @@ def _of_all_processes(folder: Path) -> MultiProcessCollector:
     return MultiProcessCollector(None)
 
 
-def _observe_all(histogram: Histogram, durations: list[float]) -> None:
-    """The library observes only one value at a time, so this reaches for its counters."""
-    histogram._sum.inc(sum(durations))
-    counts = [0] * len(histogram._buckets)
-    for seconds in durations:
-        counts[bisect_left(LATENCY_BUCKETS, seconds)] += 1
-    for bucket, count in zip(histogram._buckets, counts, strict=True):
-        bucket.inc(count)
+def _totals(counter: Metric | None) -> Totals:
+    """By method, route and, where there is one, the bucket's bound."""
+    return {
+        (sample.labels["method"], sample.labels["route"], sample.labels.get("bound")): sample.value
+        for sample in (counter.samples if counter else [])
+        if sample.name.endswith("_total")
+    }
+
+
+def _latency(by_bucket: Totals, seconds: Totals) -> Metric:
+    meaning = "Time from a request's headers to the end of its reply."
+    histogram = HistogramMetricFamily("softmargin_request_seconds", meaning, labels=["method", "route"])
+    for (method, route, _), total in seconds.items():
+        counts = accumulate(by_bucket.get((method, route, bound), 0) for bound in BOUNDS)
+        histogram.add_metric([method, route], list(zip(BOUNDS, counts, strict=True)), total)
+    return histogram
 
 
 def _job_metrics(jobs: JobFigures | None) -> Iterator[Metric]:

@@ -11,12 +11,15 @@ from fastapi import Depends, Request
 from fastapi.concurrency import run_in_threadpool
 
 from app.operations.context import Context
+from app.operations.envelopes import Envelopes
 from app.operations.served import Served
 from app.settings import ApiSettings
 from app.state.cache import ModelCache
 from app.state.feature_orders import FeatureOrders
+from app.state.helper import Call
 from app.state.helpers import Arguments, Helpers, Result
 from app.state.metrics import Metrics
+from app.state.predictions import Predictions
 from app.state.queries import Queries
 from softmargin.warm_up import warm_scoring
 from store.database import Database
@@ -34,10 +37,12 @@ class Service:
         self.settings = settings
         self.queries = Queries(Database(settings.database))
         self.broker = Broker(settings)
-        self.helpers = Helpers(settings)
         self.cache = ModelCache(self.queries, settings.cache_bytes)
-        self.feature_orders = FeatureOrders(self.queries)
+        self.helpers = Helpers(settings, self.cache.get)
         self.metrics = Metrics()
+        self.envelopes = Envelopes(settings.limits)
+        orders = FeatureOrders(self.queries)
+        self.predictions = Predictions(settings.limits, self.cache, self.helpers, orders, self.metrics)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -47,7 +52,7 @@ class Service:
             closing(self.helpers),
             Sweeper(self.queries.database, self.broker, self.settings),
         ):
-            await asyncio.gather(asyncio.wrap_future(self.helpers.start()), asyncio.to_thread(warm_scoring))
+            await asyncio.gather(self.helpers.warm(), asyncio.to_thread(warm_scoring))
             sys.setswitchinterval(SWITCH_SECONDS)
             gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
             chores = [asyncio.create_task(chore) for chore in (self.queries.follow(), self._keep_flushing())]
@@ -59,13 +64,14 @@ class Service:
 
     async def delegate(
         self,
-        task: Callable[Concatenate[Context, Arguments], Result],
+        operation: Callable[Concatenate[Context, Arguments], Result],
         /,
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        """Runs in a helper a task that needs the database."""
-        return await self.queries.unless_silent(lambda: self.helpers.run(task, *args, **kwargs))
+        """Runs in a helper an operation that needs the database."""
+        call = Call(operation, args, kwargs)
+        return await self.queries.unless_silent(lambda: self.helpers.run_call(call, needs_database=True))
 
     async def current(self, reference: str) -> Served:
         """Unlike the cache, this asks the database, and so sees what another replica did a moment ago."""

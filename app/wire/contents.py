@@ -3,11 +3,10 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from app.wire.forms import query_fields, read_form
@@ -34,8 +33,7 @@ _FIELDS = Decoder(dict[str, Raw])
 _COLUMNS = Decoder(list[str] | None)
 
 
-@dataclass(frozen=True)
-class Contents:
+class Contents(Struct, frozen=True, gc=False):
     fields: dict[str, Any]
     file: bytes | Path | None = None  # an object with `rows` is itself a file that the reader knows
     rows: Raw | None = None
@@ -61,10 +59,7 @@ def is_json_request(upload: Upload) -> bool:
 
     The content counts as well as the Content-Type, because `curl -d` calls everything a form.
     """
-    body = upload.body
-    if upload.content_type == JSON_TYPE and type(body) is bytes and body[:1] == b"{" and b"\n" not in body:
-        return True  # as most clients write it
-    content_type, head = upload.content_type.lower(), beginning(body)
+    content_type, head = upload.content_type.lower(), beginning(upload.body)
     if content_type.startswith(FILE_TYPES):
         return False
     if OBJECT.match(head):

@@ -2,11 +2,13 @@
 
 import mmap
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
 import msgspec
+from werkzeug.http import parse_accept_header, parse_options_header
 
 JSON = "application/json"
 CSV = "text/csv; charset=utf-8"
@@ -37,16 +39,13 @@ def _mapped_reply(path: Path, *rest: Any) -> Reply:
         return Reply(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)), *rest)
 
 
+@lru_cache(maxsize=64)
 def prefers(accept: str, media_type: str) -> bool:
     """Whether an Accept header asks for `media_type` by name, and ranks it above JSON."""
-    if media_type not in accept.lower():
-        return False
-    ranks: dict[str, float] = {}
-    for position, offer in enumerate(accept.lower().replace(" ", "").split(",")):
-        quality = offer.partition(";q=")[2]
-        is_number = quality.replace(".", "", 1).isdecimal()
-        ranks[offer.partition(";")[0]] = (float(quality) if is_number else 1) - position * 1e-6
-    return ranks.get(media_type, 0) > max(ranks.get(JSON, 0), 0)
+    ranked = (
+        parse_options_header(offer)[0] for offer, quality in parse_accept_header(accept.lower()) if quality
+    )
+    return next((offer for offer in ranked if offer in (media_type, JSON)), None) == media_type
 
 
 def named_apart(theirs: Collection[str], ours: Collection[str]) -> list[str]:

@@ -23,6 +23,10 @@ class Upload(msgspec.Struct, gc=False):
     content_type: bytes
     query: bytes
 
+    @property
+    def is_small(self) -> bool:
+        return isinstance(self.body, bytes)
+
     def read(self) -> bytes:
         return self.body if isinstance(self.body, bytes) else self.body.read_bytes()
 

@@ -45,18 +45,19 @@ class Model:
         entries = self.rounds + len(self.encoder.levels) + int(self.encoder.levels.sum())
         return 3 * arrays + _BYTES_FOR_AN_ENTRY * entries
 
-    def predict(self, rows: Encoded) -> Prediction:
-        return self.scorer.decide(self._votes(rows))
+    def predict(self, rows: Encoded, *, rounds: int | None = None) -> Prediction:
+        """With `rounds`, by the ensemble as it was after so many."""
+        return self.scorer.decide(self._votes(rows, rounds))
 
     def margins(self, rows: Encoded, labels: Ints, rounds: int | None = None) -> Floats:
-        if rounds is not None and not 1 <= rounds <= self.rounds:
-            raise InvalidInputError(f"There is no round {rounds}: this model has rounds 1 to {self.rounds}.")
         if labels.shape != (len(rows),) or not ((labels >= 0) & (labels < len(self.classes))).all():
             raise InvalidInputError("Each row needs one label, from among the model's classes.")
         return margins_of(self._votes(rows, rounds), labels)
 
-    def _votes(self, rows: Encoded, rounds: int | None = None) -> Floats:
+    def _votes(self, rows: Encoded, rounds: int | None) -> Floats:
         """Kernels check no bounds, so nothing reaches them from outside but through this."""
+        if rounds is not None and not 1 <= rounds <= self.rounds:
+            raise InvalidInputError(f"There is no round {rounds}: this model has rounds 1 to {self.rounds}.")
         dense, width = rows.dense, len(self.encoder.levels)
         if dense.shape[1:] != (width,) or dense.dtype != np.float32 or not dense.flags.c_contiguous:
             raise InvalidInputError(

@@ -28,8 +28,8 @@ def test_the_reply(client, churn):
     assert "scores" not in predicted(client, churn)
 
 
-# The sizes are those that are scored inline, in one typed pass, in a thread, and in a helper.
-@pytest.mark.parametrize("count", [1, 1000, 4000, 16_000])
+# The sizes are those that are scored on the event loop, in a thread, and in a helper.
+@pytest.mark.parametrize("count", [1, 5000, 16_000])
 def test_every_form_and_size_gives_the_same_answer(client, churn, count):
     rows = (CUSTOMERS * 80)[:count]
     expected = (predicted(client, churn)["probabilities"] * 80)[:count]

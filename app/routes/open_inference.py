@@ -1,35 +1,24 @@
-import asyncio
 import json
+from functools import partial
 from importlib.metadata import version as installed_version
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Path, Request
 from pydantic import BaseModel, Field
-from starlette.types import Receive
 
-from app.operations.open_inference import (
-    JSON_LENGTH,
-    Framing,
-    InferenceRequest,
-    infer,
-    infer_in_helper,
-    output_types,
-)
+from app.operations.open_inference import JSON_LENGTH, Framing, InferBody, decode_request, output_types
 from app.routes import examples
 from app.routes.bodies import FILE, json_body
-from app.routes.common import Name, respond
-from app.state.service import Service, TheService
-from app.wire.references import is_numbered
+from app.routes.common import Name
+from app.state.service import TheService
 from app.wire.replies import BINARY, Reply
 from app.wire.tensors import TEXT_TYPE
-from app.wire.upload import Headers, receive_upload
+from app.wire.upload import receive_upload
 from store.database import Database
 
 router = APIRouter(tags=["Open Inference Protocol"])
-
-INFER_ROUTE = "/v2/models/{name}/infer"
-VERSION_INFER_ROUTE = "/v2/models/{name}/versions/{version}/infer"
+direct = APIRouter(tags=router.tags)  # the gateway calls these routes itself
 
 
 class TensorMetadata(BaseModel):
@@ -74,7 +63,7 @@ Version = Annotated[str, Path(description="A number or an alias.", examples=["1"
 INFER: dict[str, Any] = {
     "response_model": InferenceReply,
     "responses": {200: {"content": {BINARY: FILE}}},
-    "openapi_extra": json_body(msgspec.json.schema(InferenceRequest), examples.INFERENCE)
+    "openapi_extra": json_body(msgspec.json.schema(InferBody), examples.INFERENCE)
     | {"parameters": [{"name": JSON_LENGTH, "in": "header", "schema": {"type": "integer", "minimum": 0}}]},
 }
 
@@ -134,30 +123,17 @@ async def version_ready(name: Name, version: Version, service: TheService) -> Mo
     return await model_ready(f"{name}@{version}", service)
 
 
-@router.post(INFER_ROUTE, **INFER)
-async def model_infer(name: Name, request: Request, service: TheService) -> Response:
+@direct.post("/v2/models/{name}/infer", **INFER)
+async def model_infer(request: Request, service: TheService, name: Name) -> Reply:
     """Takes one `[n, d]` tensor of any name, or one named input for each feature."""
-    # As with /predict, the gateway makes this same call before the router is reached.
-    return respond(await answer_inference(service, name, dict(request.scope["headers"]), request.receive))
+    headers, limits = dict(request.scope["headers"]), service.settings.limits
+    framing = Framing.of(headers)
+    decode = partial(decode_request, model=name, framing=framing)
+    with await receive_upload(headers, b"", request.receive, limits.bytes) as upload:
+        decoded = decode(upload, limits) if upload.is_small and not framing.compressed else None
+        return await service.predictions.reply(upload, decode, decoded)
 
 
-@router.post(VERSION_INFER_ROUTE, **INFER)
-async def version_infer(name: Name, version: Version, request: Request, service: TheService) -> Response:
-    return await model_infer(f"{name}@{version}", request, service)
-
-
-async def answer_inference(service: Service, reference: str, headers: Headers, receive: Receive) -> Reply:
-    limits, framing = service.settings.limits, Framing.of(headers)
-    served = await service.cache.get(reference)
-    with await receive_upload(headers, b"", receive, limits.bytes) as upload:
-        body = upload.body
-        if framing.compressed or not isinstance(body, bytes) or framing.is_large(body):
-            inference = await service.helpers.run(infer_in_helper, served, upload, framing)
-        elif len(body) <= served.quick_rows * len(served.model.encoder.names):  # a cell takes a byte at least
-            inference = infer(served, upload, framing, limits)
-        else:
-            inference = await asyncio.to_thread(infer, served, upload, framing, limits)
-    if inference.by_position and not is_numbered(reference):
-        await service.feature_orders.check_shared(served.name, served.version)
-    service.metrics.count_predictions(served.reference, inference.rows)
-    return inference.reply
+@direct.post("/v2/models/{name}/versions/{version}/infer", **INFER)
+async def version_infer(request: Request, service: TheService, name: Name, version: Version) -> Reply:
+    return await model_infer(request, service, f"{name}@{version}")

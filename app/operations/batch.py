@@ -1,0 +1,74 @@
+"""The rows of a request, whatever form they came in."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import msgspec
+
+from softmargin.arrays import Ints
+from softmargin.encoded import Encoded
+from softmargin.features.encoder import Encoder
+from softmargin.tables.names import match_names
+from softmargin.tables.table import Table
+
+
+class RowBatch(msgspec.Struct, gc=False):
+    """Decoded JSON rows, or the rows of tensors."""
+
+    rows: Sequence[Any]
+    columns: list[str] | None
+    by_position: bool  # nothing names the cells, so they are taken in the order of the model's features
+    nbytes: int
+    decimal: str | None = None
+    day_first: bool | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    def encode(self, encoder: Encoder) -> tuple[Encoded, list[str]]:
+        return encoder.encode_rows(self.rows, self.columns, self.decimal, self.day_first)
+
+    def column(self, name: str) -> dict[str, list[Any]]:
+        """The column's cells under the request's spelling of its name, or nothing if it is absent."""
+        return find_columns([name], self.rows, self.columns or [])
+
+
+class TableBatch(msgspec.Struct, gc=False):
+    """A file's rows, or the chosen ones among them."""
+
+    table: Table
+    chosen: Ints | None = None
+
+    @property
+    def size(self) -> int:
+        return self.table.rows if self.chosen is None else len(self.chosen)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.table.frame.estimated_size())
+
+    @property
+    def by_position(self) -> bool:
+        return self.table.by_position
+
+    def encode(self, encoder: Encoder) -> tuple[Encoded, list[str]]:
+        return encoder.encode(self.table, self.chosen)
+
+    def column(self, name: str) -> dict[str, list[Any]]:
+        spelling = self.table.find(name)
+        return {} if spelling is None else {spelling: self.table.values(spelling, self.chosen)}
+
+
+Batch: TypeAlias = RowBatch | TableBatch
+
+
+def find_columns(names: list[str], rows: Sequence[Any], columns: list[str]) -> dict[str, list[Any]]:
+    """Those of the named columns that JSON rows have, as they spell them. The rows may be unchecked."""
+    keyed = [
+        row if isinstance(row, dict) else dict(zip(columns, row, strict=False))
+        for row in rows
+        if isinstance(row, dict | list)
+    ]
+    spellings = match_names(names, set().union(*keyed) or columns)
+    return {name: [row.get(name) for row in keyed] for name in spellings if name is not None}
