@@ -6,10 +6,8 @@ from celery.utils.sysinfo import cpu_budget
 
 from softmargin.blas import pin_process
 from softmargin.kernel_cache import has_own_place
+from softmargin.threads import MOST_THREADS
 from worker.settings import Settings
-
-# Past this, a job gains little speed, and the fits that run at once take much memory.
-_MOST_THREADS = 8
 
 
 def prepare_environment(settings: Settings) -> None:
@@ -22,4 +20,4 @@ def prepare_environment(settings: Settings) -> None:
 
 def threads_for_a_job(settings: Settings) -> int:
     cores = cpu_budget(use_cgroup_quota=True).count
-    return settings.threads or min(_MOST_THREADS, max(1, cores // settings.concurrency))
+    return settings.threads or min(MOST_THREADS, max(1, cores // settings.concurrency))

@@ -1,6 +1,7 @@
 """Classifiers for tables whose labels are partly wrong.
 
-`Client` uses a running service. Errors are in `softmargin.errors`.
+`Classifier` trains and predicts in this process, and `load` reads a saved one. `Client` uses a running
+service. Errors are in `softmargin.errors`.
 """
 
 from importlib import import_module
@@ -10,11 +11,12 @@ from softmargin import errors
 
 if TYPE_CHECKING:
     from softmargin.client.client import Client
+    from softmargin.estimator.classifier import Classifier, load
 
-__all__ = ["Client", "errors"]
+__all__ = ["Classifier", "Client", "errors", "load"]
 
 # Imported on first use, so that the command line and the API do not wait for scikit-learn or numba.
-_MODULES = {"Client": "client.client"}
+_MODULES = {"Classifier": "estimator.classifier", "Client": "client.client", "load": "estimator.classifier"}
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 

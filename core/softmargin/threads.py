@@ -13,6 +13,9 @@ Result = TypeVar("Result")
 # With fewer rows, a pass over them takes less time than waking a thread.
 ROWS_FOR_A_THREAD = 131_072
 
+# Past this, a job gains little speed, and the fits that run at once take much memory.
+MOST_THREADS = 8
+
 
 class Threads:
     def __init__(self, count: int = 1) -> None:

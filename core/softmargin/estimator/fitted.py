@@ -1,0 +1,125 @@
+"""What a fitted classifier holds, and the steps that its methods share."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from softmargin.encoded import Encoded
+from softmargin.errors import ConflictError, InvalidInputError, SoftmarginWarning
+from softmargin.estimator.inputs import check_column, check_rows, has_names, unused_name, width_of
+from softmargin.limits import ANY_SIZE
+from softmargin.model.file import dump_model, load_model
+from softmargin.model.model import Model
+from softmargin.reports.report import Report
+from softmargin.tables.frames import split_columns
+from softmargin.tables.reading import read_frame
+from softmargin.tables.table import Table
+
+
+class FittedState(BaseEstimator):
+    classes_: NDArray[Any]
+    n_features_in_: int
+    feature_names_in_: NDArray[np.object_]
+
+    _model: Model
+    _columns: list[str]  # the names of an array's columns, in their order
+    _report: Report | None  # None after `load`
+    _table: Table | None  # the training table; None after `load` or pickling
+    _ids: list[Any] | None  # each training row's value in the id column
+    _gives_pandas: bool
+
+    @property
+    def model_(self) -> Model:
+        """The trained model, as the service would hold it."""
+        self._check_fitted()
+        return self._model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in self.__dict__
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The model travels as its file, and the training table stays behind."""
+        state = dict(super().__getstate__())
+        return state | {"_model": dump_model(self._model), "_table": None} if "_model" in state else state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state | {"_model": load_model(state["_model"])} if "_model" in state else state)
+
+    def _adopt(self, model: Model, columns: list[str], *, named: bool) -> None:
+        """Takes a model, and forgets all that belonged to the one before."""
+        self._model, self._columns = model, columns
+        self._report = self._table = self._ids = None
+        self._gives_pandas = False
+        self.classes_, self.n_features_in_ = np.array(model.classes), len(columns)
+        self.__dict__.pop("feature_names_in_", None)
+        if named:
+            self.feature_names_in_ = np.array(columns, object)
+
+    def _encode(self, data: Any) -> Encoded:
+        encoded, notes = self.model_.encoder.encode(self._read(data))
+        warn(notes)
+        return encoded
+
+    def _read(self, data: Any, beside: Mapping[str, Any] | None = None) -> Table:
+        """New rows as a table. Columns are found by name or, where either side has none, by position."""
+        names = self.model_.encoder.names
+        rows = check_rows(data)
+        if has_names(rows):
+            if hasattr(self, "feature_names_in_"):
+                return read_frame(rows, ANY_SIZE, names, beside)
+            header, columns = split_columns(rows)
+            if set(names) <= set(header or ()):
+                return read_frame(rows, ANY_SIZE, names, beside)
+            self._check_width(len(columns))
+            rows = dict(zip(self._columns, columns, strict=True))
+        else:
+            self._check_width(width_of(rows))
+        return read_frame(rows, ANY_SIZE, self._columns, beside)
+
+    def _read_labelled(self, data: Any, labels: Any = None) -> tuple[Table, str]:
+        """The table, and the name of its labels. `labels` is values, a column, or None for the target."""
+        if labels is None or isinstance(labels, str):
+            return self._read(data), labels or self.model_.target
+        name = unused_name("y", {*self._columns, *getattr(data, "columns", ())})
+        return self._read(data, {name: check_column(labels, "y")}), name
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("This Classifier is not fitted yet. Call `fit`, or use `softmargin.load`.")
+
+    def _check_width(self, width: int) -> None:
+        if width != self.n_features_in_:
+            raise InvalidInputError(
+                f"X has {width} features, but Classifier is expecting {len(self._columns)} features as input."
+            )
+
+    def _training_report(self) -> Report:
+        self._check_fitted()
+        if self._report is None:
+            raise ConflictError("A model file keeps nothing about its training rows. Fit the model again.")
+        return self._report
+
+    def _training_table(self) -> Table:
+        self._check_fitted()
+        if self._table is None:
+            raise ConflictError("A model file or a pickle keeps no training table. Fit the model again.")
+        return self._table
+
+    def _frame(self, columns: Mapping[str, Any]) -> Any:
+        """A pandas frame if the model was fitted on one, and else a polars frame."""
+        if not self._gives_pandas:
+            return pl.DataFrame(dict(columns), strict=False)
+        import pandas
+
+        return pandas.DataFrame(columns)
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        warnings.warn(note, SoftmarginWarning, stacklevel=2)

@@ -1,0 +1,51 @@
+"""Labels, probabilities and votes for new rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmargin.arrays import Floats
+from softmargin.blas import one_blas_thread
+from softmargin.errors import ConflictError
+from softmargin.estimator.fitted import FittedState
+from softmargin.model.scorer import Prediction
+
+
+class Predicting(FittedState):
+    """X is a frame with the training columns, in any order and among others, or an array in their order."""
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row of X, of shape (rows,)."""
+        labels = self._predict(X).labels
+        return self.classes_[labels]
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Calibrated probabilities, of shape (rows, classes), in the order of `classes_`."""
+        probabilities = self._predict(X).probabilities
+        if probabilities is None:
+            raise ConflictError(
+                "Probabilities need cross-validation, and this model was fitted with folds=0."
+            )
+        return probabilities
+
+    def decision_function(self, X: Any) -> Floats:
+        """Scores that rank as the probabilities do: their logarithms, of shape (rows, classes).
+
+        With two classes it is the log odds of the second, of shape (rows,). A model that was fitted with
+        `folds=0` has no probabilities, and gives its votes.
+        """
+        prediction = self._predict(X)
+        if prediction.probabilities is None:
+            return prediction.votes[:, 1] if len(self.classes_) == 2 else prediction.votes
+        logs = np.log(np.maximum(prediction.probabilities, np.finfo(float).tiny))
+        return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
+
+    def votes(self, X: Any) -> Floats:
+        """The ensemble's votes in [-1, 1], of shape (rows, classes). The service calls them `scores`."""
+        return self._predict(X).votes
+
+    def _predict(self, data: Any) -> Prediction:
+        encoded = self._encode(data)
+        with one_blas_thread():
+            return self._model.predict(encoded)

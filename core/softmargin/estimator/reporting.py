@@ -1,0 +1,92 @@
+"""What a fitted classifier says about its labels and itself."""
+
+from typing import Any
+
+import numpy as np
+
+from softmargin.arrays import Floats
+from softmargin.blas import one_blas_thread
+from softmargin.errors import InvalidInputError
+from softmargin.estimator.fitted import FittedState, warn
+from softmargin.estimator.inputs import unused_name
+from softmargin.features.labels import encode_labels
+from softmargin.model.summary import History, Summary
+from softmargin.reports.suspects import rank_suspects
+
+
+class Reporting(FittedState):
+    @property
+    def summary_(self) -> Summary:
+        """What `GET /models/{ref}` says: the members, features, ignored columns, metrics and warnings."""
+        return self.model_.summary
+
+    @property
+    def history_(self) -> History:
+        """The figures of each boosting round, and the candidates that were tried."""
+        return self.model_.history
+
+    @property
+    def estimated_noise_(self) -> float | None:
+        """The share of the training labels that are wrong. None with `folds=0`."""
+        return self.summary_.estimated_noise
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the importance, of shape (n_features_in_,). One that is left out has 0."""
+        shares = {found.name: found.importance for found in self.summary_.importance}
+        return np.array([shares.get(name, 0.0) for name in self._columns])
+
+    def suspects(self, limit: int | None = None, *, offset: int = 0, values: bool = False) -> Any:
+        """The training rows, those whose labels are most probably wrong first.
+
+        Parameters
+        ----------
+        limit, offset : int, optional
+            How many rows to give, by default all, and how many to skip.
+        values : bool
+            Whether to add the rows' own columns.
+
+        Returns
+        -------
+        pandas frame if the model was fitted on one, and else polars frame
+            `row`, the position in X; `id`, if X has an id column; `label`; `suggested`; `score`, the chance
+            that the label is wrong; `margin`, on validation; and `influence`.
+        """
+        report = self._training_report()
+        count = len(report.rows) if limit is None else limit
+        if not all(isinstance(number, int | np.integer) and number >= 0 for number in (count, offset)):
+            raise InvalidInputError("`limit` and `offset` must be whole numbers, 0 or more.")
+        columns = rank_suspects(report, self.classes_.tolist(), count, offset)
+        rows = columns["row"]
+        if self._ids is not None:
+            columns = {"row": rows, "id": [self._ids[row] for row in rows]} | columns
+        if values:
+            table = self._training_table()
+            for name in self._columns:
+                shown = unused_name(f"table.{name}", table.names) if name in columns else name
+                columns[shown] = table.values(name, rows)
+        return self._frame(columns)
+
+    def margins(self, X: Any, y: Any = None, *, round: int | None = None) -> Floats:
+        """How firmly the vote backs each row's label, from -1 to 1. At or below 0 it is against it.
+
+        Parameters
+        ----------
+        X : frame or array of shape (rows, columns)
+        y : array of shape (rows,), or the name of a column of X
+            By default the column that is named as the training labels were.
+        round : int, optional
+            Takes the ensemble as it was after so many rounds.
+
+        Returns
+        -------
+        array of shape (rows,), with NaN where a row has no label
+        """
+        table, target = self._read_labelled(X, y)
+        rows, labels, unlabelled = encode_labels(table, target, self._model.classes)
+        encoded, notes = self._model.encoder.encode(table, rows)
+        warn(notes + unlabelled)
+        margins = np.full(table.rows, np.nan)
+        with one_blas_thread():
+            margins[rows] = self._model.margins(encoded, labels, round)
+        return margins
