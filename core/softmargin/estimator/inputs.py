@@ -21,10 +21,10 @@ def check_rows(data: Any) -> Any:
     if isinstance(data, pl.LazyFrame):
         return data.collect()
     if not isinstance(data, np.ndarray):
-        if hasattr(data, "columns") or isinstance(data, Mapping) or _is_list_of_rows(data):
-            return data
         if scipy.sparse.issparse(data):
             raise InvalidInputError("X is sparse, and only dense data is taken. Pass X.toarray().")
+        if hasattr(data, "columns") or isinstance(data, Mapping) or _is_list_of_rows(data):
+            return data
         if isinstance(data, str | bytes):
             raise InvalidInputError("X must be a frame or an array. Read a file with pandas or polars first.")
     array = data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
