@@ -1,10 +1,12 @@
 """Rows as learners see them."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from softmargin.arrays import Floats32, Ints, Matrix
 
@@ -20,11 +22,22 @@ class SparseBlock(msgspec.Struct, frozen=True, gc=False):
         return len(self.starts) - 1
 
     def __getitem__(self, rows: Ints | slice) -> Self:
-        firsts = self.starts[:-1][rows]
-        lengths = self.starts[1:][rows] - firsts
-        starts = np.concatenate([[0], np.cumsum(lengths)])
-        entries = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
-        return type(self)(starts, self.indices[entries], self.values[entries])
+        taken = self.to_scipy()[rows]
+        return type(self)(
+            taken.indptr.astype(np.int64), taken.indices.astype(np.int32, copy=False), taken.data
+        )
+
+    @classmethod
+    def stacked(cls, blocks: Sequence[Self]) -> Self:
+        """The rows of each block in turn."""
+        lengths = np.concatenate([[0], *(np.diff(block.starts) for block in blocks)])
+        indices = np.concatenate([block.indices for block in blocks])
+        return cls(np.cumsum(lengths), indices, np.concatenate([block.values for block in blocks]))
+
+    def to_scipy(self, width: int = 2**31 - 1) -> csr_array:
+        """With no copy of the entries, which SciPy would widen to match 64-bit starts."""
+        starts = self.starts.astype(np.int32) if len(self.values) < 2**31 else self.starts
+        return csr_array((self.values, self.indices, starts), (len(self), width))
 
 
 class Encoded(msgspec.Struct, frozen=True, gc=False):

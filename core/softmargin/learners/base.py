@@ -89,3 +89,8 @@ def take_array(
     require(np.isfinite(array).all(), f"the array {name!r} is not finite")
     # numba would compile anew for a read-only or unaligned array.
     return np.require(array, requirements=["C", "A", "W"])
+
+
+def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Those named `prefix.NAME`, by NAME."""
+    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}

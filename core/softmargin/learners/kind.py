@@ -49,3 +49,4 @@ class DirectKind(Kind):
     algorithm: str  # as a model's description names it
     make: Callable[[FitContext], DirectLearner]
     seconds: Callable[[Sample], float]  # roughly, for all folds of one candidate
+    reads_text: bool = False  # if not, it sees only the dense columns

@@ -4,9 +4,11 @@ from softmargin.learners.gaussian.rbf import RBF
 from softmargin.learners.gaussian.svm import SVM
 from softmargin.learners.kind import BoostedKind, DirectKind, Kind
 from softmargin.learners.least_squares.learner import KERNEL
+from softmargin.learners.linear.learner import LINEAR
 from softmargin.learners.trees.kind import TREE
 
 _KINDS: list[Kind] = [
+    LINEAR,
     KERNEL,
     TREE,
     RBF,

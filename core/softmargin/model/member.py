@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from softmargin.arrays import Floats, Ints
 from softmargin.encoded import Encoded
-from softmargin.learners.base import Hypotheses, require, take_array
+from softmargin.learners.base import Hypotheses, arrays_under, require, take_array
+from softmargin.learners.linear.text_scores import OverText
 from softmargin.learners.registry import LEARNERS
 from softmargin.learners.sample import vote_columns
 
@@ -48,9 +49,10 @@ class Member:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints, classes: int) -> Self:
-        kinds = [kind for kind in _KINDS if arrays_under(kind, arrays)]
-        require(len(kinds) == 1, "a member is of no known kind")
-        hypotheses = _KINDS[kinds[0]].from_arrays(arrays_under(kinds[0], arrays), levels)
+        if over_text := arrays_under(OverText.kind, arrays):
+            hypotheses: Hypotheses = OverText.from_arrays(over_text, levels, _read_hypotheses)
+        else:
+            hypotheses = _read_hypotheses(arrays, levels)
         weights = take_array(arrays, "weights", np.float64, len(hypotheses))
         columns = take_array(arrays, "columns", np.int32, len(hypotheses))
         rounds = take_array(arrays, "rounds", np.int32, len(hypotheses))
@@ -64,6 +66,7 @@ class Member:
         return cls(hypotheses, weights, columns, rounds)
 
 
-def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    """Those named `prefix.NAME`, by NAME."""
-    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+def _read_hypotheses(arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Hypotheses:
+    kinds = [kind for kind in _KINDS if arrays_under(kind, arrays)]
+    require(len(kinds) == 1, "a member is of no known kind")
+    return _KINDS[kinds[0]].from_arrays(arrays_under(kinds[0], arrays), levels)

@@ -27,11 +27,14 @@ def candidates(
     How many there are follows from shapes alone, not from a clock, so that the search is repeatable.
     """
     seconds = min(time_limit or math.inf, _SECONDS)
+    if not len(sample.levels) and learner is None and not params:  # text alone, where boosting adds nothing
+        return _direct(DIRECT["linear"], sample, seconds)
     affordable = int(0.5 * seconds / _seconds_for_trees(sample))
     found = []
     if learner in (None, "svm"):
         for kind in DIRECT.values():
-            found += _direct(kind, sample, 0.2 * seconds)
+            if kind.reads_text or len(sample.levels):
+                found += _direct(kind, sample, 0.2 * seconds)
     for settings in BOOSTED[learner or "tree"].candidates(sample)[: max(affordable, 1 if time_limit else 2)]:
         found += _boosted(learner or "tree", settings, params, sample)
     if learner is None and affordable > 12:  # a net takes as long as many trees
@@ -58,7 +61,7 @@ def in_shorter_steps(chosen: Sequence[Trial]) -> list[Candidate]:
 def _direct(kind: DirectKind, sample: Sample, seconds: float) -> list[Candidate]:
     return [
         Candidate(algorithm=kind.algorithm, learner=kind.name, params=params)
-        for settings in kind.candidates(sample)[: int(seconds / kind.seconds(sample))]
+        for settings in kind.candidates(sample)[: max(int(seconds / kind.seconds(sample)), kind.reads_text)]
         for params in combinations(settings)
     ]
 

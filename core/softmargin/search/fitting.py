@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from softmargin.boosting.lp import lp_path
 from softmargin.boosting.qp import qp_path
 from softmargin.learners.base import DirectLearner, Learner
 from softmargin.learners.kind import FitContext
+from softmargin.learners.linear.text_scores import OverText, score_texts
 from softmargin.learners.registry import BOOSTED, DIRECT
 from softmargin.model.member import Member
 from softmargin.model.summary import Candidate
@@ -70,12 +72,24 @@ def _fit_directly(context: FitContext, learner: DirectLearner, candidate: Candid
 
 
 def _boost_all(context: FitContext, candidates: Sequence[Candidate]) -> list[Fitted]:
+    if context.sample.rows.sparse:
+        return _boost_over_text(context, candidates)
     kind = BOOSTED[candidates[0].learner]
     learner = kind.make(context, **{name: candidates[0].params[name] for name in kind.parameters})
     columns = context.threads.map(
         lambda column: _boost(context, candidates, learner, column), context.sample.columns
     )
     return [_assemble(learner, columns, variant) for variant in range(len(candidates))]
+
+
+def _boost_over_text(context: FitContext, candidates: Sequence[Candidate]) -> list[Fitted]:
+    began = time.monotonic()
+    scorers, sample = context.shared("text scores", lambda: score_texts(context))
+    seconds = None if context.seconds is None else context.seconds - (time.monotonic() - began)
+    return [
+        replace(fitted, member=replace(fitted.member, hypotheses=OverText(scorers, fitted.member.hypotheses)))
+        for fitted in _boost_all(replace(context, sample=sample, seconds=seconds), candidates)
+    ]
 
 
 def _boost(

@@ -6,9 +6,10 @@ from typing import Self, get_args
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32
+from softmargin.learners.base import arrays_under
 from softmargin.learners.sample import Sample
 from softmargin.model.file import dump_arrays, load_arrays
-from softmargin.model.member import Member, arrays_under
+from softmargin.model.member import Member
 from softmargin.model.summary import Ending
 
 _ENDINGS = get_args(Ending)
