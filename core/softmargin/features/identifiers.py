@@ -27,7 +27,7 @@ class Identifier(NamedTuple):
 
 
 def find_identifier(table: Table, column: Column) -> Identifier | None:
-    cells, words = table.cells(column.name), _words(column.name)
+    cells, words = table.cells(column.name), words_of(column.name)
     is_first = column is table.columns[0]
     is_unnamed = is_first and is_numbered(column.name) and not all(map(is_numbered, table.names))
     says_id = is_unnamed or bool(_ID_WORD.search(words) or _SAVED_INDEX.fullmatch(words))
@@ -45,7 +45,7 @@ def find_identifier(table: Table, column: Column) -> Identifier | None:
     return None
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """`customerID` and `Customer_Id` both become `customer id`."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from softmargin.arrays import Ints, Label
 from softmargin.errors import InvalidInputError
+from softmargin.features.classes import find_classes
 from softmargin.limits import Limits
 from softmargin.tables.cells import (
     cell_text,
@@ -68,17 +69,6 @@ def encode_labels(table: Table, target: str, classes: Sequence[Label]) -> tuple[
     if not len(rows):
         raise InvalidInputError(f"No row has a label in column {quote(target)}.")
     return rows, indices[rows], _unlabelled(table, target, indices)
-
-
-def find_classes(values: Sequence[Any], classes: Sequence[Label]) -> list[int | None]:
-    """Each value's place in `classes`: by its exact text, or else as 1.0 is 1 and "True" is true."""
-    exact = {cell_text(label): place for place, label in enumerate(classes)}
-    loose = {value_key(label): place for place, label in enumerate(classes)}
-    texts = (clean_text(cell_text(value)) for value in values)
-    return [
-        exact.get(text, loose.get(value_key(text.replace(",", ".")), loose.get(value_key(text))))
-        for text in texts
-    ]
 
 
 def rare_class_warnings(classes: Sequence[Label], labels: Ints) -> list[str]:

@@ -1,15 +1,16 @@
 """From a table and the roles of its columns to what training needs."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Label
 from softmargin.encoded import Encoded
+from softmargin.features.classes import place_of
 from softmargin.features.encoder import Encoder
 from softmargin.features.labels import rare_class_warnings, read_labels
 from softmargin.features.leaks import leak_warnings
+from softmargin.features.relations import check_relations
 from softmargin.features.roles import Roles
 from softmargin.features.selection import Ignored, resolve_roles, select_features
 from softmargin.features.weights import read_weights, weigh_classes
@@ -29,15 +30,12 @@ class _Plan:
     id_column: str | None
     ignored: list[Ignored]
     warnings: list[str]
+    roles: Roles  # with each name as the table spells it
 
 
 @dataclass(frozen=True)
 class TrainingSet(_Plan):
     encoded: Encoded
-
-    @cached_property
-    def weights(self) -> Floats:
-        return np.maximum(self.row_weights * self.class_weights[self.labels], np.finfo(np.float64).tiny)
 
 
 def prepare(table: Table, roles: Roles, limits: Limits) -> TrainingSet:
@@ -60,6 +58,8 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
     rows = np.flatnonzero(weights)
     labels, weights = given.indices[rows], weights[rows]
     class_weights = weigh_classes(weights, labels, given.classes, roles.class_weight or {})
+    for name in roles.threshold or ():
+        place_of(name, given.classes, "`threshold`")
     selection = select_features(table, roles, _unless_all(rows, table))
     encoder = Encoder(selection.features)
     warnings = [
@@ -67,6 +67,7 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
         *label_warnings,
         *rare_class_warnings(given.classes, labels),
         *selection.warnings,
+        *check_relations(table, roles, rows),
         *leak_warnings(table, encoder, rows, labels),
     ]
     return _Plan(
@@ -80,6 +81,7 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
         selection.id_column,
         selection.ignored,
         warnings,
+        roles,
     )
 
 

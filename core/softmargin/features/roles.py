@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 MAX_WEIGHT = 1e12  # sums of weights, and of their squares, stay finite in single precision
 
 ClassWeight = Annotated[float, Field(gt=0, le=MAX_WEIGHT)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Roles(BaseModel):
@@ -21,5 +22,22 @@ class Roles(BaseModel):
     )
     weight: str | None = Field(default=None, description="A column of row weights.")
     class_weight: Literal["balanced"] | dict[str, ClassWeight] | None = Field(
-        default=None, description="`balanced`, or weights by class. A class not listed has weight 1."
+        default=None,
+        description="`balanced`, or weights by class, where one not listed has 1. "
+        "They move the answers, and not the probabilities.",
+    )
+    threshold: Annotated[dict[str, Probability], Field(min_length=1, max_length=1)] | None = Field(
+        default=None,
+        description="One class, and the probability from which it is the answer. The version's default.",
+        examples=[{"yes": 0.3}],
+    )
+    group: str | None = Field(
+        default=None, description="A column that names each row's entity, whose rows then share a fold."
+    )
+    time: str | None = Field(
+        default=None, description="A date or number column. Validation scores later rows by earlier ones."
+    )
+    split: Literal["auto", "random"] = Field(
+        default="auto",
+        description="`auto` looks for a `group` or `time` column. `random` expects new rows like these.",
     )

@@ -18,6 +18,12 @@ _COMPATIBLE = {
     ("weight", "ignore"),
     ("id_column", "ignore"),
     ("categorical", "keep"),
+    ("id_column", "group"),
+    ("ignore", "group"),
+    ("id_column", "time"),
+    ("ignore", "time"),
+    ("categorical", "time"),
+    ("keep", "time"),
 }
 
 
@@ -39,7 +45,7 @@ def resolve_roles(table: Table, roles: Roles) -> Roles:
     """The roles with each name as the table spells it."""
     resolved: dict[str, str | list[str]] = {}
     holders: dict[str, str] = {}
-    for role in ("target", "weight", "id_column", "ignore", "categorical", "keep"):
+    for role in ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time"):
         if (given := getattr(roles, role)) is None:
             continue
         names = require_names(
@@ -58,9 +64,8 @@ def resolve_roles(table: Table, roles: Roles) -> Roles:
 def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
     """`roles` are resolved, and `rows` are those to train on, or None for all."""
     reasons = dict.fromkeys(roles.ignore, "listed in `ignore`")
-    reasons |= {
-        name: reason for name, reason in ((roles.id_column, "id"), (roles.weight, "row weights")) if name
-    }
+    named = ((roles.id_column, "id"), (roles.weight, "row weights"), (roles.group, "group"))
+    reasons |= {name: reason for name, reason in named if name}
     asked_for = {*roles.keep, *roles.categorical}
     identifiers: dict[str, Identifier] = {}
     features: list[Feature] = []

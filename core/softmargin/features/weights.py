@@ -4,7 +4,8 @@ import numpy as np
 
 from softmargin.arrays import Floats, Ints, Label
 from softmargin.errors import InvalidInputError
-from softmargin.features.labels import Labels, find_classes
+from softmargin.features.classes import place_of
+from softmargin.features.labels import Labels
 from softmargin.features.roles import MAX_WEIGHT
 from softmargin.tables.cells import quote, quote_some
 from softmargin.tables.table import Table
@@ -38,10 +39,6 @@ def weigh_classes(
         totals = np.bincount(labels, weights)
         return totals.mean() / totals
     factors = np.ones(len(classes))
-    for (name, factor), place in zip(rule.items(), find_classes(list(rule), classes), strict=True):
-        if place is None:
-            raise InvalidInputError(
-                f"`class_weight` names {quote(name)}, but the classes are {quote_some(classes, 10)}."
-            )
-        factors[place] = factor
+    for name, factor in rule.items():
+        factors[place_of(name, classes, "`class_weight`")] = factor
     return factors

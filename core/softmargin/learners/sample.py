@@ -24,6 +24,7 @@ class Sample:
     sample_weight: Floats  # all positive: a 2 acts like a repeated row
     classes: int
     soft_labels: Floats32 | None = None  # (rows, classes): the chance of each class, where it is not certain
+    groups: Ints | None = None  # rows that share a number are related: of one entity, original or period
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -35,6 +36,7 @@ class Sample:
             labels=self.labels[rows],
             sample_weight=self.sample_weight[rows],
             soft_labels=None if self.soft_labels is None else self.soft_labels[rows],
+            groups=None if self.groups is None else self.groups[rows],
         )
 
     @property

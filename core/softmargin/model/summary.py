@@ -2,12 +2,13 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from softmargin.arrays import Label
 
 Params = dict[str, bool | int | float | str | None]
 Share = Annotated[float, Field(ge=0, le=1)]
+Range = tuple[float, float]
 Ending = Literal["rounds", "perfect_hypothesis", "no_useful_hypothesis", "time_limit"]
 
 
@@ -28,6 +29,12 @@ class Metrics(Shape):
 
     rows: int
     error: float
+    error_range: Range | None = Field(
+        default=None, description="Holds the error on new rows at 95%. It counts entities or periods, if any."
+    )
+    baseline_error: float | None = Field(
+        default=None, description="The error of always answering with the most common class."
+    )
     log_loss: float | None
     auc: float | None = Field(description="With more than two classes, the mean of each against the rest.")
     confusion_matrix: list[list[int]] = Field(
@@ -39,6 +46,11 @@ class Metrics(Shape):
 class MetricsByRows(Shape):
     training: Metrics
     validation: Metrics | None
+
+
+class Split(Shape):
+    by: Literal["random", "group", "time"]
+    column: str | None = None
 
 
 class FeatureSummary(Shape):
@@ -88,6 +100,12 @@ class Summary(Candidate):
     holds_training_rows: bool = Field(description="Whether rows of the table can be read from the export.")
     rows: int
     folds: int
+    split: Split | None = Field(default=None, description="What validation held out.")
+    threshold: dict[str, Share] | None = Field(default=None, description="The default for predictions.")
+    class_weights: list[PositiveFloat] | None = Field(
+        default=None,
+        description="In the order of `classes`. They multiply the probabilities to choose a label.",
+    )
     seed: int
     fit_seconds: float
     warnings: list[str]

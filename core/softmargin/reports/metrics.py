@@ -8,6 +8,7 @@ from softmargin.arrays import Floats, Ints, Label
 from softmargin.model.member import votes_by_class
 from softmargin.model.scorer import Prediction
 from softmargin.model.summary import ClassMetrics, Metrics
+from softmargin.reports.ranges import error_range
 
 
 def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequence[Label]) -> Metrics:
@@ -23,6 +24,7 @@ def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequ
     return Metrics(
         rows=len(labels),
         error=_ratio(weights @ (prediction.labels != labels), weights.sum()),
+        baseline_error=1 - _ratio(given.max(), given.sum()),
         log_loss=None
         if probabilities is None
         else np.average(log_losses(probabilities, labels), weights=weights),
@@ -39,6 +41,15 @@ def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequ
             for k, label in enumerate(classes)
         ],
     )
+
+
+def measure_held_out(
+    prediction: Prediction, labels: Ints, weights: Floats, classes: Sequence[Label], groups: Ints | None
+) -> Metrics:
+    """On rows that the model did not see, whose error says what new rows will get."""
+    metrics = measure(prediction, labels, weights, classes)
+    metrics.error_range = error_range(prediction.labels != labels, weights, groups)
+    return metrics
 
 
 def log_losses(probabilities: Floats, labels: Ints) -> Floats:

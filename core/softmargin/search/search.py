@@ -20,7 +20,7 @@ class Trial:
     """One candidate, cross-validated."""
 
     candidate: Candidate
-    votes: Floats32  # out of fold, (rows, vote columns); zero for a row that no fold holds out
+    votes: Floats32  # out of fold, (rows, vote columns)
     was_cut_short: bool
     cost: float  # rough microseconds to score a row
     error: float
@@ -33,11 +33,12 @@ class Trial:
 
 class Search:
     def __init__(self, runner: TaskRunner, folds: int) -> None:
-        self.sample, self.folds, self._folds_asked = runner.sample, runner.folds(folds), folds
+        self.sample, self._all_folds, self._folds_asked = runner.sample, runner.folds(folds), folds
+        self.folds = [fold for fold in self._all_folds if fold.validates]
         self.trials: list[Trial] = []
 
     def try_out(self, candidates: Sequence[Candidate], run: RunTasks) -> Self:
-        groups, count = share_work(candidates), len(self.folds)
+        groups, count = share_work(candidates), len(self._all_folds)
         results = run(
             [Task(candidates=group, fold=(at, self._folds_asked)) for group in groups for at in range(count)]
         )
@@ -69,7 +70,7 @@ class Search:
     def _judge(self, candidate: Candidate, variant: int, results: list[HeldOutVotes]) -> Trial:
         sample, rows = self.sample, self.held_out()
         votes = np.zeros((len(sample), len(sample.columns)), np.float32)
-        for fold, result in zip(self.folds, results, strict=True):
+        for fold, result in zip(self._all_folds, results, strict=True):
             votes[fold.held_out] = result.votes[variant]
         if cuts := [result.cut_at for result in results if result.cut_at]:
             # The final fit must stop where these did, or the link would not suit its votes.

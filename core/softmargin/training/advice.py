@@ -15,8 +15,7 @@ def advise(summary: Summary, report: Report, choice: Choice | None) -> Iterator[
         yield "The time limit cut training short. A longer one may give a better model."
 
     metrics = summary.metrics.validation or summary.metrics.training
-    guessing = 1 - np.bincount(report.labels, report.weights).max() / report.weights.sum()
-    if metrics.error >= 0.9 * guessing and (metrics.auc or 0.5) < 0.6:
+    if metrics.error >= 0.9 * (metrics.baseline_error or 0) and (metrics.auc or 0.5) < 0.6:
         remedy = "Check that the features say something about the target."
         if summary.params.get("depth") == 1:
             remedy = "Trees of depth 1 cannot combine columns: try deeper trees, with a larger depth."

@@ -9,8 +9,9 @@ from softmargin.arrays import Floats
 from softmargin.features.preparation import TrainingSet
 from softmargin.learners.registry import LEARNERS
 from softmargin.learners.sample import Sample
+from softmargin.model.decision import Decision
 from softmargin.model.model import Model
-from softmargin.model.scorer import Scorer, margins_of
+from softmargin.model.scorer import Prediction, Scorer, margins_of
 from softmargin.model.summary import (
     Candidate,
     FeatureSummary,
@@ -23,9 +24,10 @@ from softmargin.model.summary import (
     Summary,
     TriedCandidate,
 )
+from softmargin.model.thresholds import ThresholdTable
 from softmargin.reports.history import Curves, trace_rounds
 from softmargin.reports.importance import feature_importance
-from softmargin.reports.metrics import measure
+from softmargin.reports.metrics import measure, measure_held_out
 from softmargin.reports.report import Report
 from softmargin.search.choice import Choice
 from softmargin.search.results import Fitted
@@ -33,6 +35,7 @@ from softmargin.search.stacking import Stack
 from softmargin.threads import Threads
 from softmargin.training.advice import advise
 from softmargin.training.request import TrainRequest
+from softmargin.validation.splitting import Splitter
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Training:
     candidates: list[Candidate]
     fits: list[Fitted]
     choice: Choice | None
+    splitter: Splitter
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,11 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
     curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads)
     report = _report(training, shares, curves.votes)
     summary = _summary(training, scorer, curves.votes, report)
-    summary.warnings = [*training.data.warnings, *advise(summary, report, training.choice)]
+    summary.warnings = [
+        *training.data.warnings,
+        *training.splitter.warnings,
+        *advise(summary, report, training.choice),
+    ]
     history = History(
         rounds=_rounds(training.fits, scorer, curves),
         candidates=_candidates(training),
@@ -77,7 +85,7 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
 def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     data, choice = training.data, training.choice
     influence = shares @ np.array([fit.influence for fit in training.fits])
-    report = Report(data.rows, data.labels, data.weights, margins_of(votes, data.labels), influence)
+    report = Report(data.rows, data.labels, data.row_weights, margins_of(votes, data.labels), influence)
     if choice is None:
         return report
     # Weights say which rows matter, not which labels are wrong, so the suspects get a link of their own.
@@ -97,6 +105,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         for candidate, fit, share in zip(training.candidates, training.fits, scorer.shares, strict=True)
     ]
     main = max(members, key=lambda member: member.share)
+    weights = data.class_weights.tolist() if choice and request.class_weight else None
     features = data.encoder.features
     importance = feature_importance(
         scorer, data.encoded, data.encoder.sources, np.random.default_rng(request.seed)
@@ -113,13 +122,8 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         hypotheses=sum(member.hypotheses for member in members),
         stopped=main.stopped,
         members=members,
-        metrics=MetricsByRows(
-            training=measure(scorer.decide(votes), data.labels, data.weights, data.classes),
-            validation=measure(
-                choice.validation, data.labels[choice.validated], data.weights[choice.validated], data.classes
-            )
-            if choice
-            else None,
+        metrics=_metrics(
+            training, scorer.decide(votes), Decision.of(data.classes, weights, request.threshold)
         ),
         importance=[
             Importance(name=features[feature].name, importance=importance[feature])
@@ -129,10 +133,37 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
         holds_training_rows=any(LEARNERS[member.learner].holds_training_rows for member in members),
         rows=len(data.labels),
         folds=choice.folds if choice else 0,
+        split=training.splitter.split,
+        threshold=request.threshold,
+        class_weights=weights,
         seed=request.seed,
         fit_seconds=0,
         warnings=[],
     )
+
+
+def _metrics(training: Training, fitted: Prediction, decision: Decision) -> MetricsByRows:
+    data, choice, groups = training.data, training.choice, training.sample.groups
+    on_training = measure(decision.apply(fitted), data.labels, data.row_weights, data.classes)
+    if choice is None:
+        return MetricsByRows(training=on_training, validation=None)
+    rows = choice.validated
+    held_out = measure_held_out(
+        decision.apply(choice.validation),
+        data.labels[rows],
+        data.row_weights[rows],
+        data.classes,
+        None if groups is None else groups[rows],
+    )
+    return MetricsByRows(training=on_training, validation=held_out)
+
+
+def _thresholds(training: Training) -> ThresholdTable | None:
+    data, choice = training.data, training.choice
+    if choice is None or choice.validation.probabilities is None:
+        return None
+    rows = choice.validated
+    return ThresholdTable.of(choice.validation.probabilities, data.labels[rows], data.row_weights[rows])
 
 
 def _rounds(fits: list[Fitted], scorer: Scorer, curves: Curves) -> list[Round]:

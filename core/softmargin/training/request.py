@@ -39,6 +39,10 @@ class TrainRequest(Roles):
 
 
 def check_request(request: TrainRequest, limits: Limits) -> None:
+    named = {"`group`": request.group, "`time`": request.time, '`split: "random"`': request.split == "random"}
+    if len(splits := [field for field, value in named.items() if value]) > 1:
+        raise InvalidInputError(f"{splits[0]} and {splits[1]} each say how to split the rows. Choose one.")
+
     # Given to `auto`, a parameter is pinned in the boosted candidates.
     algorithm = "adaboost_reg" if request.algorithm == "auto" else request.algorithm
     learner = request.learner or "tree"
@@ -66,6 +70,8 @@ def check_request(request: TrainRequest, limits: Limits) -> None:
         raise InvalidInputError(
             "folds: 0 leaves auto nothing to choose by. Name an algorithm, or allow folds."
         )
+    if request.folds == 0 and request.threshold:
+        raise InvalidInputError("A threshold needs probabilities, and folds: 0 gives none. Allow folds.")
     if request.folds == 0 and searched:
         raise InvalidInputError(
             f"folds: 0 leaves nothing to choose {searched[0]!r} by. Give it one value, or allow folds."

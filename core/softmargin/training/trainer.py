@@ -1,12 +1,14 @@
 """Trains one model: prepare the table, search, fit the chosen candidates on all rows, and describe it."""
 
 import time
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from softmargin.features.preparation import TrainingSet, prepare
 from softmargin.learners.sample import Sample
 from softmargin.limits import Limits
-from softmargin.search.folds import make_folds
 from softmargin.search.selection import select
 from softmargin.search.tasks import RunTasks, Task, TaskRunner
 from softmargin.tables.table import Table
@@ -14,6 +16,7 @@ from softmargin.threads import Threads
 from softmargin.training.description import Trained, Training, describe
 from softmargin.training.request import TrainRequest, check_request
 from softmargin.training.schedule import FITTING, REFINING, SEARCHING, Distribute, Progress, Schedule
+from softmargin.validation.splitting import find_split
 
 
 class Trainer:
@@ -22,8 +25,10 @@ class Trainer:
         check_request(request, limits)
         self._request, self._threads = request, Threads(threads)
         self._data = prepare(table, request, limits)
-        self._sample = sample = _sample_of(self._data)
-        folds = partial(make_folds, sample, seed=request.seed)
+        sample = _sample_of(self._data, request)
+        self._splitter = find_split(table, self._data, sample, has_folds=request.folds != 0)
+        self._sample = sample = replace(sample, groups=self._splitter.groups)
+        folds = partial(self._splitter.folds, sample.labels, seed=request.seed)
         self._runner = TaskRunner(sample, folds, request.seed, self._threads)
         self._schedule = Schedule(self._runner, self._began, request.time_limit)
 
@@ -38,7 +43,7 @@ class Trainer:
         candidates, choice = select(self._request, self._runner, searching, refining)
         fits = fitting([Task(candidates=[candidate]) for candidate in candidates])
         progress(FITTING.ends_at, "measuring")
-        training = Training(self._request, self._data, self._sample, candidates, fits, choice)
+        training = Training(self._request, self._data, self._sample, candidates, fits, choice, self._splitter)
         return describe(training, self._threads, self._began)
 
     def run_task(self, task: bytes, progress: Progress) -> bytes:
@@ -46,7 +51,10 @@ class Trainer:
         return self._schedule.run_task(Task.model_validate_json(task), progress).dump()
 
 
-def _sample_of(data: TrainingSet) -> Sample:
+def _sample_of(data: TrainingSet, request: TrainRequest) -> Sample:
+    weights = data.row_weights
+    if request.folds == 0:  # with no probabilities to act on, class weights must act in the fit
+        weights = np.maximum(weights * data.class_weights[data.labels], np.finfo(np.float64).tiny)
     # A weight counts copies of a row. Weights that average less than one can only be meant as proportions.
-    sample_weight = data.weights / min(data.weights.mean(), 1.0)
+    sample_weight = weights / min(weights.mean(), 1.0)
     return Sample(data.encoded, data.encoder.levels, data.labels, sample_weight, len(data.classes))

@@ -116,7 +116,7 @@ def test_weights(roles, rows, weights):
     training = prepared("x,w,y\n5,2,0\n6,0,0\n7,1,0\n8,3,1\n9,,\n", **roles)
     assert list(training.rows) == rows
     assert_array_equal(training.encoded.dense[:, 0], np.add(rows, 5))
-    assert_allclose(training.weights, weights)
+    assert_allclose(training.row_weights * training.class_weights[training.labels], weights)
 
 
 @pytest.mark.parametrize(

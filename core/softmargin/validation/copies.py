@@ -1,0 +1,87 @@
+"""Finds the copies of a row. A copy on both sides of a fold would let memory pass for skill.
+
+In a table of a few coarse columns, new rows will repeat old ones too. So rows that are the same by
+coincidence are not copies.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from softmargin.arrays import Ints
+from softmargin.learners.sample import Sample
+from softmargin.threads import row_blocks
+from softmargin.validation.near_copies import near_copies
+from softmargin.validation.points import project
+
+Bits = NDArray[np.uint32]
+
+_COINCIDENCE = 0.05  # a row that independent columns would give this often may repeat by chance
+_FEWEST_ORIGINALS = 12  # a class of fewer distinct rows is a rule, and no sample of rows
+
+
+def find_copies(sample: Sample) -> Ints:
+    """A number for each row, from 0 with no gaps, that only its copies and near copies share."""
+    copies = _exact_copies(sample)
+    return join(copies, near_copies(sample, np.unique(copies, return_index=True)[1]))
+
+
+def join(groups: Ints, pairs: Ints) -> Ints:
+    """The groups, with those merged that a pair of rows links. `pairs` is (2, count)."""
+    if not pairs.size:
+        return groups
+    count = int(groups.max()) + 1
+    links = sparse.coo_array((np.ones(pairs.shape[1], bool), tuple(groups[pairs])), (count, count))
+    return connected_components(links, directed=False)[1][groups]
+
+
+def _exact_copies(sample: Sample) -> Ints:
+    texts = [project(block, 1) for block in sample.rows.sparse]
+    bits = (np.hstack([sample.matrix, *texts]) if texts else sample.matrix).view(np.uint32)
+    _, firsts, groups, sizes = np.unique(
+        _hash(bits), return_index=True, return_inverse=True, return_counts=True
+    )
+    repeated = np.flatnonzero(sizes > 1)
+    if len(repeated) and not texts:
+        repeated = repeated[_are_common(bits, firsts[repeated])]
+    if not len(repeated) or texts:
+        return groups
+    apart = np.isin(groups, repeated) & ~_are_oversampled(bits, groups, sample.labels)[sample.labels]
+    groups[apart] = len(sizes) + np.arange(apart.sum())
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _are_common(bits: Bits, rows: Ints) -> NDArray[np.bool_]:
+    expected = np.full(len(rows), float(len(bits)))
+    for column in bits.T:
+        values, counts = np.unique(column, return_counts=True)
+        expected *= counts[np.searchsorted(values, column[rows])] / len(bits)
+        if expected.max() < _COINCIDENCE:
+            break
+    return expected >= _COINCIDENCE
+
+
+def _are_oversampled(bits: Bits, groups: Ints, labels: Ints) -> NDArray[np.bool_]:
+    """Whether each class repeats its rows far more than it would with each of its columns shuffled.
+
+    Related columns make every class repeat more. Copying shows as one class that does so far more than
+    another, or as a lack of rows that occur just once.
+    """
+    random = np.random.default_rng(0)
+    variety, lacks_singles = np.full(labels.max() + 1, np.nan), np.zeros(labels.max() + 1, bool)
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        sizes = np.unique(groups[rows], return_counts=True)[1]
+        if len(sizes) >= _FEWEST_ORIGINALS:
+            by_chance = np.unique(_hash(random.permuted(bits[rows], axis=0)), return_counts=True)[1]
+            variety[label] = len(sizes) / len(by_chance)
+            singles = np.mean(by_chance == 1) * len(sizes)
+            lacks_singles[label] = np.count_nonzero(sizes == 1) < singles / 2 - np.sqrt(singles)
+    return lacks_singles | (variety < 0.7 * np.nanmax(variety, initial=0))
+
+
+def _hash(bits: Bits) -> NDArray[np.uint64]:
+    multipliers = np.random.default_rng(0).integers(1 << 64, size=(bits.shape[1],), dtype=np.uint64)
+    blocks = (bits[rows] for rows in row_blocks(len(bits), 4096))
+    return np.concatenate([(block ^ (block >> 16)).astype(np.uint64) @ multipliers for block in blocks])
