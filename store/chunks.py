@@ -2,10 +2,14 @@
 
 from sqlalchemy import Connection, Table, func, insert, select
 
+from store.sqlite import require_room
+
 CHUNK_BYTES = 4 << 20
 
 
 def write_chunks(connection: Connection, table: Table, owner: str, data: bytes) -> None:
+    if connection.dialect.name == "sqlite":
+        require_room(connection, len(data))
     view = memoryview(data)
     for position, start in enumerate(range(0, len(data), CHUNK_BYTES)):
         chunk = {"owner": owner, "position": position, "data": view[start : start + CHUNK_BYTES]}

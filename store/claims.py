@@ -5,12 +5,13 @@ or cut off, while its job went to another can no longer change anything.
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, select, update
 
 from store.columns import Now
-from store.database import Database
+from store.database import Database, lock
 from store.jobs import end_job, move_job
 from store.models import NewVersion, insert_version
 from store.schema import fits, jobs, workers
@@ -42,17 +43,45 @@ class Backlog:
     lapsed_jobs: int
 
 
-def claim_job(database: Database, holder: str, lease_seconds: float) -> Claim | None:
+@dataclass(frozen=True)
+class Capacity:
+    """Keeps one process of a worker for short jobs, by limiting the long ones to one fewer than it has."""
+
+    worker: str  # the prefix of its processes' ids
+    long_jobs: int
+
+    @property
+    def admits(self) -> ColumnElement[bool]:
+        """A short job may pass a long one, but not one of its own name: versions keep their order."""
+        other = jobs.alias()
+        running = (other.c.state == "running") & other.c.holder.startswith(self.worker, autoescape=True)
+        has_room = select(func.count()).where(running, ~other.c.short).scalar_subquery() < self.long_jobs
+        busy = (
+            select(other.c.name).where(running).group_by(other.c.name).having(func.count() >= self.long_jobs)
+        )
+        waiting = select(other.c.name).where(other.c.state == "queued", ~other.c.short)
+        return jobs.c.name.not_in(busy) & (has_room | (jobs.c.short & jobs.c.name.not_in(waiting)))
+
+
+def can_claim_job(database: Database, capacity: Capacity) -> bool:
+    with database.read() as connection:
+        return connection.scalar(_next_job(capacity)) is not None
+
+
+def claim_job(
+    database: Database, holder: str, lease_seconds: float, capacity: Capacity | None = None
+) -> Claim | None:
     """Takes the job that has waited longest, if there is one."""
-    queued = select(jobs.c.serial).where(jobs.c.state == "queued").order_by(jobs.c.serial)
     claim = (
         update(jobs)
-        .where(jobs.c.serial == queued.limit(1).with_for_update(skip_locked=True).scalar_subquery())
+        .where(jobs.c.serial == _next_job(capacity).with_for_update(skip_locked=True).scalar_subquery())
         .values(state="running", stage="loading", started_at=Now())
         .values(token=jobs.c.token + 1, holder=holder, lease_until=Now() + lease_seconds)
         .returning(*jobs.c["id", "token", "name", "dataset", "request", "warnings", "force"])
     )
     with database.write() as connection:
+        if capacity:
+            lock(connection, capacity.worker)
         row = connection.execute(claim).first()
     return None if row is None else Claim(*row)
 
@@ -108,6 +137,12 @@ def read_backlog(database: Database) -> Backlog:
     counts = select(*(select(func.count()).where(condition).scalar_subquery() for condition in conditions))
     with database.read() as connection:
         return Backlog(*connection.execute(counts).one())
+
+
+@cache
+def _next_job(capacity: Capacity | None) -> Select:
+    queued = select(jobs.c.serial).where(jobs.c.state == "queued").order_by(jobs.c.serial).limit(1)
+    return queued if capacity is None else queued.where(capacity.admits)
 
 
 def _requeue(connection: Connection, which: ColumnElement[bool], crash: str | None) -> list[str]:

@@ -1,74 +1,104 @@
 """Connections and transactions, set up so that Postgres and SQLite give the same guarantees."""
 
-import selectors
+import logging
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-import psycopg
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc, func, make_url, select
+from sqlalchemy import Connection, Table, exc, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from softmargin.errors import SoftmarginError
+from store.errors import DatabaseUnavailableError
+from store.postgres import Postgres
+from store.sqlite import Sqlite
 
-_PATIENCE_SECONDS = 2
-# Noticing within seconds that the server is gone; a URL's own parameters take precedence.
-_POSTGRES_TIMEOUTS = {
-    "connect_timeout": str(_PATIENCE_SECONDS),
-    "keepalives_idle": "2",
-    "keepalives_interval": "1",
-    "tcp_user_timeout": "5000",
-}
 _ENGINE_OPTIONS: dict[str, Any] = {
     "hide_parameters": True,  # or errors would carry training rows into the logs
     "max_overflow": 15,
     "pool_timeout": 5,
 }
+_UNAVAILABLE = "The database is unavailable. Try again shortly."
+_QUIET_SECONDS = 10  # between two log lines on one fault
 
-
-class DatabaseUnavailableError(SoftmarginError):
-    """The database cannot be used at the moment; the same call may work later."""
+logger = logging.getLogger(__name__)
 
 
 class Database:
     """A pool of connections that threads may share. It connects at first use."""
 
     def __init__(self, url: str) -> None:
-        parsed = make_url(url)
-        self._is_sqlite = parsed.get_backend_name() == "sqlite"
-        self._engine = _open_sqlite(parsed) if self._is_sqlite else _open_postgres(parsed)
+        kind: type[Sqlite | Postgres] = Sqlite if url.startswith("sqlite") else Postgres
+        self._backend = kind(url, **_ENGINE_OPTIONS)
+        self._logged_at: dict[str, float] = {}
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction that sees one snapshot, so that a concurrent delete cannot tear a value."""
-        return self._transaction("BEGIN", "REPEATABLE READ")
+        return self._transaction(writing=False)
 
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that commits at the end of the block."""
-        # SQLite fails, rather than waits, when a transaction that began by reading needs the write lock.
-        return self._transaction("BEGIN IMMEDIATE", "READ COMMITTED")
+        return self._transaction(writing=True)
+
+    @contextmanager
+    def delete(self) -> Iterator[Connection]:
+        """A `write` that works on a full disk, and after which the space is given back."""
+        self._backend.before_deleting()
+        with self.write() as connection:
+            yield connection
+        with suppress(DatabaseUnavailableError), self._explaining_outage():  # the deletion itself stands
+            self._backend.after_deleting()
 
     def ping(self) -> None:
         with self.read() as connection:
             connection.execute(select(1))
 
+    def is_writable(self) -> bool:
+        """False also if the database answers, but is read-only or full."""
+        with suppress(DatabaseUnavailableError), self.read() as connection:
+            self._backend.require_writable(connection)
+            return True
+        return False
+
+    def maintain(self) -> None:
+        """Cheap enough to call every second."""
+        self._backend.maintain()
+
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
-    def _transaction(self, sqlite_begin: str, postgres_isolation: str) -> Iterator[Connection]:
+    def _transaction(self, *, writing: bool) -> Iterator[Connection]:
+        with self._explaining_outage(), self._backend.engine.connect() as connection:
+            self._backend.begin(connection, writing=writing)
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _explaining_outage(self) -> Iterator[None]:
         try:
-            with self._engine.connect() as connection:
-                if self._is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
-                else:
-                    connection.execution_options(isolation_level=postgres_isolation)
-                yield connection
-                connection.commit()
+            yield
+        except DatabaseUnavailableError as error:
+            self._log(str(error), error)
+            raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
             if isinstance(error, exc.OperationalError | exc.TimeoutError) or error.connection_invalidated:
-                raise DatabaseUnavailableError("The database is unavailable. Try again shortly.") from error
+                message = self._backend.explain(getattr(error, "orig", None)) or _UNAVAILABLE
+                self._log(message, error)
+                raise DatabaseUnavailableError(message) from error
             raise
+
+    def _log(self, message: str, error: Exception) -> None:
+        now = time.monotonic()
+        if message not in self._logged_at or now - self._logged_at[message] > _QUIET_SECONDS:
+            self._logged_at[message] = now
+            logger.warning(message, extra={"reason": driver_reason(error)})
+
+
+def driver_reason(error: BaseException) -> str:
+    """The first line of the driver's message. Later ones may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
 def lock(connection: Connection, name: str) -> None:
@@ -82,47 +112,3 @@ def upsert(connection: Connection, table: Table, **values: Any) -> None:
     insert: Any = postgresql.insert if connection.dialect.name == "postgresql" else sqlite.insert
     statement = insert(table).values(values)
     connection.execute(statement.on_conflict_do_update(index_elements=table.primary_key, set_=values))
-
-
-def _open_postgres(url: URL) -> Engine:
-    url = url.set(drivername="postgresql+psycopg", query=_POSTGRES_TIMEOUTS | dict(url.query))
-    engine = create_engine(url, **_ENGINE_OPTIONS)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: Any) -> None:
-        # A process that is paused in a transaction must not hold its locks for ever.
-        connection.execute("SET idle_in_transaction_session_timeout = '20s'")
-        connection.commit()
-
-    @event.listens_for(engine, "checkout")
-    def check(connection: Any, _record: Any, _proxy: Any) -> None:
-        if not _answers(connection.pgconn):
-            raise exc.InvalidatePoolError
-
-    return engine
-
-
-def _answers(server: psycopg.pq.abc.PGconn) -> bool:
-    """Pings with a time limit. SQLAlchemy's own ping waits for ever on a server that is frozen."""
-    try:
-        server.send_query(b"")
-        with selectors.DefaultSelector() as selector:
-            selector.register(server.socket, selectors.EVENT_READ)
-            if not selector.select(_PATIENCE_SECONDS):
-                return False
-        results = [result.status for result in iter(server.get_result, None)]
-    except psycopg.OperationalError:
-        return False
-    return results == [psycopg.pq.ExecStatus.EMPTY_QUERY]
-
-
-def _open_sqlite(url: URL) -> Engine:
-    # With no isolation level the driver leaves BEGIN to us.
-    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None}, **_ENGINE_OPTIONS)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: Any) -> None:
-        for pragma in ("journal_mode = WAL", "journal_size_limit = 67108864", "foreign_keys = ON"):
-            connection.execute(f"PRAGMA {pragma}")
-
-    return engine

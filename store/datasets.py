@@ -6,13 +6,13 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, delete, exists, insert, select
+from sqlalchemy import Connection, exists, insert, select
 
-from softmargin.errors import ConflictError, NotFoundError
+from softmargin.errors import NotFoundError
 from store.chunks import read_chunks, write_chunks
 from store.database import Database, lock
 from store.records import Page, read_page, select_fields
-from store.schema import datasets, jobs, table_chunks, tables
+from store.schema import datasets, table_chunks, tables
 
 
 @dataclass(frozen=True)
@@ -58,21 +58,6 @@ def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Da
     """The newest first."""
     with database.read() as connection:
         return read_page(connection, _DATASETS.order_by(datasets.c.serial.desc()), Dataset, limit, offset)
-
-
-def delete_dataset(database: Database, dataset_id: str) -> None:
-    """Deletes the table. Its jobs and models remain, with no dataset."""
-    with database.write() as connection:
-        dataset = find_dataset(connection, dataset_id, for_update=True)
-        unfinished = select(jobs.c.id).where(jobs.c.dataset == dataset_id, jobs.c.finished_at.is_(None))
-        if job_id := connection.scalar(unfinished.limit(1)):
-            raise ConflictError(
-                f"Job {job_id} still needs dataset {dataset_id}. Wait for the job to end, or cancel it."
-            )
-        lock(connection, f"table {dataset.table_id}")
-        connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
-        shared = exists().where(datasets.c.table_id == dataset.table_id)
-        connection.execute(delete(tables).where(tables.c.id == dataset.table_id, ~shared))
 
 
 def insert_dataset(connection: Connection, new: NewDataset) -> str:

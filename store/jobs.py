@@ -120,7 +120,7 @@ def cancel_job(database: Database, job_id: str) -> Job:
 
 def delete_job(database: Database, job_id: str) -> None:
     """Deletes an ended job. Its model and its dataset remain."""
-    with database.write() as connection:
+    with database.delete() as connection:
         if not (job := _find_job(connection, job_id)).ended:
             raise ConflictError(f"Job {job_id} is {job.state}. Wait for it to end, or cancel it.")
         connection.execute(update(versions).where(versions.c.job == job_id).values(job=None))

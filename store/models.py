@@ -122,7 +122,7 @@ def list_versions(database: Database, name: str, *, limit: int, offset: int = 0)
 
 
 def delete_version(database: Database, name: str, version: int) -> None:
-    with database.write() as connection:
+    with database.delete() as connection:
         lock(connection, "models")
         found = _find_version(connection, name, version)
         pointing = select(aliases.c.alias).where(aliases.c.name == name, aliases.c.version == version)
@@ -136,7 +136,7 @@ def delete_version(database: Database, name: str, version: int) -> None:
 
 def delete_model(database: Database, name: str) -> None:
     """Deletes every version and the history of promotions. The numbers are not used again."""
-    with database.write() as connection:
+    with database.delete() as connection:
         lock(connection, "models")
         require_model(connection, name)
         if alias := connection.scalar(select(aliases.c.alias).where(aliases.c.name == name).limit(1)):

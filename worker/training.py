@@ -4,7 +4,7 @@ import logging
 import time
 from functools import partial
 
-from softmargin.errors import SoftmarginError
+from softmargin.errors import ConflictError, SoftmarginError
 from softmargin.model.file import dump_model
 from softmargin.reports.report import dump_report
 from store.claims import Claim, fail_job, finish_job, renew_claim
@@ -49,14 +49,16 @@ def _train(process: Process, claim: Claim, lease: Lease) -> str:
 
 
 def _fail(process: Process, claim: Claim, error: Exception) -> None:
-    refused = isinstance(error, SoftmarginError)
+    refused, conflict = isinstance(error, SoftmarginError), isinstance(error, ConflictError)
     logger.log(
         logging.INFO if refused else logging.ERROR,
         "Job failed",
         extra={"error": type(error).__name__},
         exc_info=not refused,
     )
-    through_outage(lambda: fail_job(process.database, claim, _explain(error), refused=refused))
+    through_outage(
+        lambda: fail_job(process.database, claim, _explain(error), refused=refused, conflict=conflict)
+    )
 
 
 def _explain(error: Exception) -> str:

@@ -11,7 +11,10 @@ from app.wire.fields import validate
 from app.wire.references import NAME, check_name
 from app.wire.upload import Upload
 from softmargin.errors import InvalidInputError
+from softmargin.features.labels import read_labels
 from softmargin.features.preparation import check
+from softmargin.features.selection import resolve_roles
+from softmargin.limits import Limits
 from softmargin.model.file import load_model
 from softmargin.tables.cells import quote_some
 from softmargin.tables.options import ReadOptions
@@ -19,16 +22,32 @@ from softmargin.tables.storage import dump_table, load_table
 from softmargin.tables.table import Table
 from softmargin.training.request import TrainRequest, check_request
 from store.datasets import Dataset, NewDataset, add_dataset, read_dataset
-from store.jobs import Idempotency, Job, admit_job, submit_job
-from store.models import NewVersion, Version, add_version
+from store.idempotency import Idempotency
+from store.jobs import Job, admit_job, submit_job
+from store.models import NewVersion, Version, add_version, check_task
+from store.signatures import Signature
+from worker.effort import is_short
+
+FORCE = "Lets a bare name or an alias pass to a model of another target, or with none of the same classes."
+
+
+class DatasetFields(ReadOptions):
+    name: str | None = Field(None, min_length=1, max_length=255, description="The file's name if omitted.")
 
 
 class ImportFields(BaseModel):
     name: str = Field(description="The model's name.", json_schema_extra={"pattern": f"^{NAME}$"})
+    force: bool = Field(False, description=FORCE)
 
 
 class TrainFields(ReadOptions, TrainRequest, ImportFields):
     dataset: str | None = Field(None, description="The id of a stored dataset, in place of a table.")
+    dataset_name: str | None = Field(
+        None,
+        min_length=1,
+        max_length=255,
+        description="For the table that is sent; the file's name if omitted.",
+    )
 
     def training_request(self) -> dict:
         return self.model_dump(mode="json", include=set(TrainRequest.model_fields), exclude_unset=True)
@@ -43,8 +62,8 @@ class TrainFields(ReadOptions, TrainRequest, ImportFields):
 def store_dataset(context: Context, upload: Upload) -> Dataset:
     limits = context.settings.limits
     contents = unpack(upload, limits)
-    table = contents.table(validate(ReadOptions, contents.fields), limits)
-    return add_dataset(context.database, _as_dataset(table))
+    fields = validate(DatasetFields, contents.fields)
+    return add_dataset(context.database, _as_dataset(contents.table(fields, limits), fields.name))
 
 
 def queue_training(context: Context, upload: Upload, idempotency_key: str | None) -> Job:
@@ -68,36 +87,50 @@ def queue_training(context: Context, upload: Upload, idempotency_key: str | None
     else:
         table = load_table(read_dataset(database, fields.dataset))
     warnings = check(table, fields, limits) + fields.idle_options()
+    if not fields.force:
+        check_task(database, fields.name, _signature(table, fields, limits))
     return submit_job(
         database,
         name=fields.name,
         request=fields.training_request(),
-        dataset=fields.dataset or _as_dataset(table),
+        dataset=fields.dataset or _as_dataset(table, fields.dataset_name),
         warnings=warnings,
         max_queued=max_queued,
         idempotency=idempotency,
+        force=fields.force,
+        short=is_short(table, fields),
     )
 
 
-def import_model(context: Context, upload: Upload) -> Version:
+def import_model(context: Context, upload: Upload, idempotency_key: str | None) -> Version:
     contents = unpack_file(upload, context.settings.limits)
-    name = check_name(validate(ImportFields, contents.fields).name)
+    fields = validate(ImportFields, contents.fields)
+    check_name(fields.name)
     file = contents.file_bytes()
     if not file:
         raise InvalidInputError("Send the exported model as the body, or as the form field `file`.")
-    return add_version(context.database, name, NewVersion(file, load_model(file).summary.model_dump()))
+    new = NewVersion(file, load_model(file).summary.model_dump())
+    idempotency = Idempotency(idempotency_key, _fingerprint(fields, contents)) if idempotency_key else None
+    return add_version(context.database, fields.name, new, force=fields.force, idempotency=idempotency)
 
 
-def _as_dataset(table: Table) -> NewDataset:
+def _signature(table: Table, request: TrainRequest, limits: Limits) -> Signature:
+    """As much as is known before training."""
+    target = resolve_roles(table, request).target
+    labels, _ = read_labels(table, target, limits)
+    return Signature(target, labels.classes, columns=[])
+
+
+def _as_dataset(table: Table, name: str | None) -> NewDataset:
     columns = [
         {"name": column.name, "type": column.type, "missing": column.missing} for column in table.columns
     ]
-    return NewDataset(dump_table(table), table.rows, columns, table.warnings)
+    return NewDataset(dump_table(table), table.rows, columns, table.warnings, name)
 
 
-def _fingerprint(fields: TrainFields, contents: Contents) -> str:
+def _fingerprint(fields: ImportFields, contents: Contents) -> str:
     """Of what the request says, not of its bytes: a client picks a new multipart boundary for each try."""
-    said = [fields.model_dump(mode="json", exclude_defaults=True), contents.columns]
+    said = [fields.model_dump(mode="json", exclude_defaults=True, exclude={"dataset_name"}), contents.columns]
     digest = hashlib.sha256(msgspec.json.encode(said, order="sorted"))
     digest.update(
         contents.file_bytes() if contents.rows is None else msgspec.json.format(contents.rows, indent=-1)

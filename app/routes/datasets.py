@@ -1,19 +1,20 @@
 from fastapi import APIRouter, Request, Response
 
-from app.operations.uploads import store_dataset
+from app.operations.uploads import DatasetFields, store_dataset
 from app.routes import examples
 from app.routes.bodies import table_body
 from app.routes.common import Paging, upload_of
 from app.routes.shapes import Dataset, Page
 from app.state.service import TheService
-from softmargin.tables.options import ReadOptions
-from store import datasets
+from store import dataset_deletion, datasets
 
 router = APIRouter(tags=["Datasets"])
 
 
 @router.post(
-    "/datasets", status_code=201, openapi_extra=table_body(ReadOptions.model_json_schema(), examples.DATASET)
+    "/datasets",
+    status_code=201,
+    openapi_extra=table_body(DatasetFields.model_json_schema(), examples.DATASET),
 )
 async def add_dataset(request: Request, service: TheService, response: Response) -> Dataset:
     """Stores a table, to train on it several times or to see how its columns are read."""
@@ -37,5 +38,5 @@ async def get_dataset(id: str, service: TheService) -> Dataset:
 
 @router.delete("/datasets/{id}", status_code=204)
 async def delete_dataset(id: str, service: TheService) -> None:
-    """Its models go on predicting. It is a 409 while a job needs the table."""
-    await service.queries.call(datasets.delete_dataset, id)
+    """Its cells leave its jobs too, and its models go on predicting. It is a 409 while a job needs it."""
+    await service.queries.call(dataset_deletion.delete_dataset, id)

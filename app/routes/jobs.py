@@ -11,7 +11,7 @@ from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
 from app.state.service import TheService
 from app.state.waiting import STOPPING, wait_for_job
-from softmargin.errors import JobCancelledError, JobRefusedError, UnfinishedJobError
+from softmargin.errors import ConflictError, JobCancelledError, JobRefusedError, UnfinishedJobError
 from store import jobs
 
 router = APIRouter(tags=["Training"])
@@ -71,6 +71,12 @@ async def cancel_job(id: str, service: TheService) -> Job:
     return Job.model_validate(await service.queries.call(jobs.cancel_job, id))
 
 
+@router.delete("/jobs/{id}", status_code=204)
+async def delete_job(id: str, service: TheService) -> None:
+    """Its model and its dataset remain. It is a 409 until the job has ended."""
+    await service.queries.call(jobs.delete_job, id)
+
+
 async def _is_interrupted(request: Request) -> bool:
     return STOPPING in request.scope.get("state", ()) or await request.is_disconnected()
 
@@ -79,5 +85,7 @@ def _refuse_unless_succeeded(job: jobs.Job) -> None:
     shown = Job.model_validate(job).model_dump(mode="json")
     if job.state == "cancelled":
         raise JobCancelledError(f"Job {job.id} was cancelled.", shown)
+    if job.conflict:
+        raise ConflictError(str(job.error))
     if job.state == "failed":
         raise (JobRefusedError if job.refused else UnfinishedJobError)(str(job.error), shown)

@@ -1,31 +1,20 @@
 from typing import Annotated
 
-import msgspec
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Header, Path, Query, Request, Response
 
 from app.operations import uploads
-from app.routes import examples
-from app.routes.bodies import FILE, file_body, json_body
+from app.routes import aliases
+from app.routes.bodies import FILE, file_body
 from app.routes.common import Name, Paging, Ref, upload_of
-from app.routes.shapes import Alias, Model, ModelVersion, NamedModel, Page
+from app.routes.shapes import Model, ModelVersion, NamedModel, Page
 from app.state.service import TheService
-from app.wire.json_body import decode_json
-from app.wire.references import check_alias, parse_reference
+from app.wire.references import parse_reference
 from app.wire.replies import BINARY
-from app.wire.upload import beginning
 from softmargin.errors import InvalidInputError
-from store import aliases, models
+from store import models
 
 router = APIRouter(tags=["Models"])
-
-AliasName = Annotated[str, Path(examples=["production"])]
-
-
-class AliasFields(msgspec.Struct, forbid_unknown_fields=True):
-    version: Annotated[int, msgspec.Meta(ge=1)]
-
-
-_ALIAS_FIELDS = msgspec.json.Decoder(AliasFields)
+router.include_router(aliases.router)
 
 
 @router.get("/models")
@@ -38,13 +27,20 @@ async def list_models(paging: Paging, service: TheService) -> Page[NamedModel]:
 @router.post(
     "/models/import", status_code=201, openapi_extra=file_body(uploads.ImportFields.model_json_schema())
 )
-async def import_model(request: Request, service: TheService, response: Response) -> Model:
+async def import_model(
+    request: Request,
+    service: TheService,
+    response: Response,
+    idempotency_key: Annotated[
+        str | None, Header(description="A retry with it gives the same version.")
+    ] = None,
+) -> Model:
     """Makes an exported file the next version of `name`."""
     with await upload_of(request, service) as upload:
-        version = await service.delegate(uploads.import_model, upload)
+        version = await service.delegate(uploads.import_model, upload, idempotency_key)
     await service.queries.refresh()
     response.headers["location"] = f"/models/{version.name}@{version.version}"
-    return Model.of(version, {})
+    return Model.of(version, service.queries.aliases(version.name))
 
 
 @router.get("/models/{ref}")
@@ -57,13 +53,23 @@ async def get_model(ref: Ref, service: TheService) -> Model:
 
 
 @router.delete("/models/{ref}", status_code=204)
-async def delete_version(ref: Annotated[str, Path(description="NAME@VERSION")], service: TheService) -> None:
-    """The number is never used again. It is a 409 while an alias points at the version."""
+async def delete_version(
+    ref: Annotated[str, Path(description="NAME@VERSION, or NAME with `all`")],
+    service: TheService,
+    every_version: Annotated[bool, Query(alias="all", description="Delete every version of NAME.")] = False,
+) -> None:
+    """A version's number is never used again. It is a 409 while an alias points at what would go."""
     name, version = parse_reference(ref)
-    if not isinstance(version, int):
+    if every_version and version is None:
+        await service.queries.call(models.delete_model, name)
+    elif not every_version and isinstance(version, int):
+        await service.queries.call(models.delete_version, name, version)
+    else:
         _, meant = await service.queries.resolve(ref)
-        raise InvalidInputError(f"Name the version to delete by its number, such as {name}@{meant}.")
-    await service.queries.call(models.delete_version, name, version)
+        raise InvalidInputError(
+            f"Name the version to delete by its number, such as {name}@{meant}, "
+            f"or delete every version with {name}?all=true."
+        )
     await service.queries.refresh()
 
 
@@ -78,27 +84,8 @@ async def list_versions(name: Name, paging: Paging, service: TheService) -> Page
 
 @router.get("/models/{ref}/export", response_class=Response, responses={200: {"content": {BINARY: FILE}}})
 async def export_model(ref: Ref, service: TheService) -> Response:
-    """One safetensors file, with no executable content. An SVM model contains training rows."""
+    """One safetensors file, with no executable content. See `holds_training_rows` before you share it."""
     name, version = await service.queries.resolve(ref)
     file = await service.queries.call(models.read_model, name, version)
     disposition = f'attachment; filename="{name}-{version}.safetensors"'
     return Response(file, media_type=BINARY, headers={"content-disposition": disposition})
-
-
-@router.put(
-    "/models/{name}/aliases/{alias}",
-    openapi_extra=json_body(msgspec.json.schema(AliasFields), examples.ALIAS),
-)
-async def set_alias(name: Name, alias: AliasName, request: Request, service: TheService) -> Alias:
-    """Promotes or rolls back. This process follows at once, and every other within a second."""
-    with await upload_of(request, service) as upload:
-        version = decode_json(beginning(upload.body), _ALIAS_FIELDS, service.settings.limits).version
-    await service.queries.call(aliases.set_alias, name, check_alias(alias), version)
-    await service.queries.refresh()
-    return Alias(name=name, alias=alias, version=version, model=f"{name}@{version}")
-
-
-@router.delete("/models/{name}/aliases/{alias}", status_code=204)
-async def delete_alias(name: Name, alias: AliasName, service: TheService) -> None:
-    await service.queries.call(aliases.delete_alias, name, alias)
-    await service.queries.refresh()

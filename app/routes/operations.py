@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse
 
 from app.state.service import TheService
 from softmargin.errors import UnavailableError
-from store.database import DatabaseUnavailableError
+from store.database import Database, DatabaseUnavailableError
 from store.figures import read_job_figures
 
 router = APIRouter(tags=["Operations"])
@@ -22,6 +22,7 @@ class Readiness(BaseModel):
     status: Literal["ready", "degraded"] = Field(
         description="Degraded: predictions work, and jobs must wait."
     )
+    writable: bool = Field(description="False while the database is read-only or its disk is full.")
     broker: bool = Field(description="Whether the broker answers.")
     workers: int = Field(description="Worker processes that are alive, with their kernels compiled.")
 
@@ -36,7 +37,11 @@ async def live() -> Liveness:
 async def ready(service: TheService) -> Readiness:
     """The kernels are compiled and the database answers; otherwise it is a 503."""
     workers, broker = await service.check_parts()
-    return Readiness(status="ready" if workers and broker else "degraded", broker=broker, workers=workers)
+    writable = await service.queries.call(Database.is_writable)
+    healthy = workers and broker and writable
+    return Readiness(
+        status="ready" if healthy else "degraded", writable=writable, broker=broker, workers=workers
+    )
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

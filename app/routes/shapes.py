@@ -34,6 +34,7 @@ class Column(BaseModel):
 
 class Dataset(Record):
     id: str
+    name: str | None = Field(description="The one that was given, or else the file's, if it came in a form.")
     rows: int
     columns: list[Column]
     warnings: list[str]
@@ -61,7 +62,7 @@ class Identity(BaseModel):
     name: str
     version: int
     aliases: list[str] = Field(description="Those that point at this version.")
-    job: str | None = Field(description="Null for an import.")
+    job: str | None = Field(description="Null for an import, and once the job is deleted.")
     dataset: str | None = Field(description="Null for an import, and once the dataset is deleted.")
     created_at: datetime
 
@@ -107,13 +108,6 @@ class NamedModel(BaseModel):
     def of(cls, found: ModelName) -> Self:
         latest = ModelVersion.of(found.latest, found.aliases)
         return cls(name=found.name, versions=found.versions, aliases=found.aliases, latest=latest)
-
-
-class Alias(BaseModel):
-    name: str
-    alias: str
-    version: int
-    model: Reference
 
 
 class Prediction(BaseModel):

@@ -1,17 +1,22 @@
 import random
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import pytest
 
 from softmargin.errors import ConflictError, NotFoundError
+from softmargin.model.file import load_model
+from softmargin.tables.cells import quote
 from store.chunks import CHUNK_BYTES
-from store.claims import claim_job, finish_job
-from store.datasets import add_dataset, delete_dataset, get_dataset, list_datasets, read_dataset
+from store.claims import claim_job, fail_job, finish_job
+from store.dataset_deletion import ERROR_DELETED, WARNINGS_DELETED, delete_dataset
+from store.datasets import add_dataset, get_dataset, list_datasets, read_dataset
 from store.jobs import get_job
-from store.models import get_version, read_model
-from tests.support.records import LONG, MODEL, TABLE, count_rows, submit
+from store.models import NewVersion, get_version, read_model
+from tests.support.records import LONG, MODEL, SUMMARY, TABLE, at_once, count_rows, submit
 
+OLD_FILE = Path(__file__).parents[1] / "formats/version_1/kept-1.safetensors"
 AWKWARD_TEXT = ["a\0b", 'a"b', "größe, km", "\\u0000 \\", "\ud800", "'; --", "%"]
 
 
@@ -57,3 +62,37 @@ def test_a_table_can_be_deleted_once_its_jobs_have_ended(database):
     assert read_model(database, "churn", 1) == MODEL.file
     with pytest.raises(NotFoundError):
         submit(database, dataset=job.dataset)
+
+
+def test_equal_tables_are_stored_once_until_the_last_is_deleted(database):
+    first, *others = at_once(lambda: add_dataset(database, TABLE).id, times=4)
+    assert count_rows(database) == {"datasets": 4, "tables": 1, "table_chunks": 1}
+    for dataset in others:
+        delete_dataset(database, dataset)
+    assert read_dataset(database, first) == TABLE.data
+    delete_dataset(database, first)
+    assert count_rows(database) == {}
+
+
+def test_a_deleted_tables_cells_leave_its_jobs_and_models(database):
+    harmless = ["Column 'x' alone predicts the target's class.", "Very rare classes: 'yes'."]
+    quoting = [f"Column 'x' holds {quote(cell)}." for cell in ("secret", "O'secret", "x' secret", "'secret")]
+    warnings = [*quoting, *harmless]
+    trained = submit(database, warnings=warnings)
+    new = NewVersion(OLD_FILE.read_bytes(), SUMMARY | {"warnings": warnings})
+    finish_job(database, claim_job(database, "worker/", LONG), new, warnings)
+    failed = submit(database, dataset=trained.dataset)
+    fail_job(database, claim_job(database, "worker/", LONG), "ValueError: secret", refused=False)
+    other = submit(database, warnings=warnings)
+
+    delete_dataset(database, trained.dataset)
+
+    kept = [*harmless, WARNINGS_DELETED]
+    assert (
+        get_job(database, trained.id).warnings
+        == get_version(database, "churn", 1).summary["warnings"]
+        == kept
+    )
+    assert load_model(read_model(database, "churn", 1)).summary.warnings == kept
+    assert get_job(database, failed.id).error == ERROR_DELETED
+    assert get_job(database, other.id).warnings == warnings

@@ -25,6 +25,11 @@ def is_rows(table: TableLike) -> bool:
     return isinstance(table, list) and all(isinstance(row, Mapping) for row in table)
 
 
+def file_name(table: TableLike) -> str | None:
+    path = getattr(table, "name", table) if is_file(table) else None
+    return Path(path).name if isinstance(path, str | os.PathLike) else None
+
+
 @contextmanager
 def opened(table: TableLike) -> Iterator[BinaryIO]:
     """The table as a file. One that the caller opened stays open."""

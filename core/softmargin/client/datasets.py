@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from softmargin.client.bodies import TableLike
+from softmargin.client.bodies import TableLike, file_name
 from softmargin.client.connection import Connection, path_of
 from softmargin.client.record import Record
 
@@ -11,9 +11,9 @@ class DatasetRoutes(Connection):
     def add_dataset(self, table: TableLike, **options: Any) -> Record:
         """Stores a table, and returns its `id`, `rows`, `columns` and `warnings`.
 
-        `options` say how to read a file, such as `sheet="2024"` or `decimal=","`.
+        `options` give it a `name` other than the file's, or say how to read a file, such as `sheet="2024"`.
         """
-        return self._post_table("/datasets", table, **options)
+        return self._post_table("/datasets", table, **{"name": file_name(table)} | options)
 
     def datasets(self) -> list[Record]:
         """Every stored table, the newest first."""

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from softmargin.client.bodies import TableLike
+from softmargin.client.bodies import TableLike, file_name
 from softmargin.client.connection import Connection, path_of
 from softmargin.client.failures import check_job
 from softmargin.client.record import Record, read_record
@@ -47,7 +47,7 @@ class JobRoutes(Connection):
         Record
             The job. Once it has succeeded, its `model` is a reference such as "churn@1".
         """
-        fields |= {"name": name, "target": target}
+        fields = {"dataset_name": file_name(table), **fields, "name": name, "target": target}
         headers = {"idempotency-key": idempotency_key} if idempotency_key else {}
         if table is None:
             given = {field: value for field, value in fields.items() if value is not None}
@@ -85,6 +85,10 @@ class JobRoutes(Connection):
     def cancel(self, id: str) -> Record:
         """Cancels a job that is queued or running."""
         return self._call("POST", path_of("jobs", id, "cancel"), timeout=10)
+
+    def delete_job(self, id: str) -> None:
+        """Deletes a job that has ended. Its model and its dataset remain."""
+        self._send("DELETE", path_of("jobs", id))
 
     def _poll(self, id: str) -> Record:
         deadline = time.monotonic() + OUTAGE_SECONDS

@@ -88,8 +88,8 @@ def test_a_bare_tensor_needs_a_version_once_the_features_differ(client, triton, 
     copy_of(client, numeric, name)
     copy_of(client, numeric, name)
     assert triton.infer(name, inputs).get_response()["model_version"] == "2"
-    copy_of(client, churn, name)
     answer(client.put(f"/models/{name}/aliases/production", json={"version": 1}))
+    copy_of(client, churn, name)
     with pytest.raises(InferenceServerException, match="differ in their features"):
         triton.infer(name, inputs)
     assert triton.infer(name, inputs, "1").get_response()["model_version"] == "1"
