@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from app import queries as storage_module
 from app.operations.served import Served
+from app.state import queries as storage_module
 from app.state.cache import ModelCache
 from app.state.queries import Queries
 from softmargin.errors import NotFoundError, UnavailableError

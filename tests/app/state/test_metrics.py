@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from app.web import metrics
+from app.state import metrics
 from tests.app.customers import CUSTOMERS, copy_of, new_name
 from tests.support.programs import wait_for
 from tests.support.training import answer
