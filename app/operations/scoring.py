@@ -11,12 +11,15 @@ from app.operations.context import Context
 from app.operations.served import Served
 from app.wire.replies import Reply
 from app.wire.upload import Upload
+from softmargin.features.classes import ThresholdField
 from softmargin.limits import Limits
 from softmargin.model.scorer import Prediction
 
 
 class ScoringOptions(BaseModel):
     """What a caller can say about how rows are scored. Each is a field of /predict."""
+
+    threshold: ThresholdField = None
 
 
 DEFAULT_OPTIONS = ScoringOptions()
@@ -34,7 +37,8 @@ def score(
 ) -> Result:
     model = served.model
     encoded, warnings = batch.encode(model.encoder)
-    return Result(served, batch, model.predict(encoded, rounds=rounds), warnings)
+    prediction = model.predict(encoded, rounds=rounds, threshold=options.threshold)
+    return Result(served, batch, prediction, warnings)
 
 
 class ScoringRequest(Protocol):

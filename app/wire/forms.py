@@ -14,7 +14,7 @@ from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 
 LIST_FIELDS = frozenset({"ignore", "keep", "categorical"})
-NESTED_FIELDS = LIST_FIELDS | {"params", "class_weight"}
+NESTED_FIELDS = LIST_FIELDS | {"params", "class_weight", "threshold"}
 MOST_FIELDS = 1000
 
 

@@ -1,6 +1,7 @@
 """The client, put together from its groups of routes."""
 
 from softmargin.client.datasets import DatasetRoutes
+from softmargin.client.evaluation import EvaluationRoutes
 from softmargin.client.health import HealthRoutes
 from softmargin.client.jobs import JobRoutes
 from softmargin.client.models import ModelRoutes
@@ -10,6 +11,7 @@ from softmargin.client.reports import ReportRoutes
 
 class Client(
     DatasetRoutes,
+    EvaluationRoutes,
     HealthRoutes,
     JobRoutes,
     ModelRoutes,

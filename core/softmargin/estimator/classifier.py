@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
+from softmargin.estimator.evaluating import Evaluating
 from softmargin.estimator.fitting import Fitting
 from softmargin.estimator.predicting import Predicting
 from softmargin.estimator.reporting import Reporting
@@ -18,6 +19,7 @@ Column = str | int  # a name, or a position in an array
 
 class Classifier(
     ClassifierMixin,
+    Evaluating,
     Fitting,
     Predicting,
     Reporting,
@@ -46,7 +48,15 @@ class Classifier(
     weight : column, optional
         It holds row weights, in place of `sample_weight`.
     class_weight : "balanced" or dict, optional
-        A class that is not listed has weight 1.
+        It moves the answers, and not the probabilities. A class that is not listed has weight 1.
+    threshold : dict, optional
+        Such as {"yes": 0.2}: one class, and the probability from which `predict` answers with it.
+    group : column, optional
+        It names the entity of each row, such as a customer. Validation holds out whole entities.
+    time : column, optional
+        Dates or numbers. Validation scores later rows by earlier ones.
+    split : {"auto", "random"}
+        "auto" looks for such a column by itself. "random" says that new rows will be drawn like these.
     seed : int
         Decides the folds and every other random choice.
     time_limit : float, optional
@@ -87,6 +97,10 @@ class Classifier(
         id_column: Column | None = None,
         weight: Column | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
+        threshold: Mapping[Any, float] | None = None,
+        group: Column | None = None,
+        time: Column | None = None,
+        split: Literal["auto", "random"] = "auto",
         seed: int = 0,
         time_limit: float | None = None,
         n_jobs: int | None = None,
@@ -102,6 +116,10 @@ class Classifier(
         self.id_column = id_column
         self.weight = weight
         self.class_weight = class_weight
+        self.threshold = threshold
+        self.group = group
+        self.time = time
+        self.split = split
         self.seed = seed
         self.time_limit = time_limit
         self.n_jobs = n_jobs

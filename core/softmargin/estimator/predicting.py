@@ -9,15 +9,21 @@ from softmargin.arrays import Floats
 from softmargin.blas import one_blas_thread
 from softmargin.errors import ConflictError
 from softmargin.estimator.fitted import FittedState
+from softmargin.features.classes import Threshold
 from softmargin.model.scorer import Prediction
+from softmargin.plain import plain
 
 
 class Predicting(FittedState):
     """X is a frame with the training columns, in any order and among others, or an array in their order."""
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The label of each row of X, of shape (rows,)."""
-        labels = self._predict(X).labels
+    def predict(self, X: Any, *, threshold: Threshold | None = None) -> NDArray[Any]:
+        """The label of each row of X, of shape (rows,).
+
+        With a `threshold` such as {"yes": 0.2}, it is that class from this probability up, and else the most
+        probable other. By default the model's own threshold holds, if it was fitted with one.
+        """
+        labels = self._predict(X, threshold).labels
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> Floats:
@@ -45,7 +51,7 @@ class Predicting(FittedState):
         """The ensemble's votes in [-1, 1], of shape (rows, classes). The service calls them `scores`."""
         return self._predict(X).votes
 
-    def _predict(self, data: Any) -> Prediction:
+    def _predict(self, data: Any, threshold: Threshold | None = None) -> Prediction:
         encoded = self._encode(data)
         with one_blas_thread():
-            return self._model.predict(encoded)
+            return self._model.predict(encoded, threshold=plain(threshold))

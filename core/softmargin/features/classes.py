@@ -1,11 +1,16 @@
-"""Finds a class by any of its spellings."""
+"""Classes as a request names them: by any of their spellings, and in a threshold."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from softmargin.arrays import Label
 from softmargin.errors import InvalidInputError
 from softmargin.tables.cells import cell_text, clean_text, quote, quote_some, value_key
+
+Threshold = Mapping[Any, float]  # one class, and the probability from which it is the answer
 
 
 def find_classes(values: Sequence[Any], classes: Sequence[Label]) -> list[int | None]:
@@ -27,3 +32,18 @@ def place_of(name: Any, classes: Sequence[Label], field: str) -> int:
             f"{field} names {quote(name)}, but the classes are {quote_some(classes, 10)}."
         )
     return place
+
+
+def check_threshold(threshold: Any) -> Threshold:
+    values = list(threshold.values()) if isinstance(threshold, Mapping) else []
+    if len(values) != 1 or isinstance(values[0], bool) or not isinstance(values[0], Real):
+        raise InvalidInputError('A threshold names one class and its probability, as in {"yes": 0.3}.')
+    if not 0 <= float(values[0]) <= 1:
+        raise InvalidInputError(f"A threshold is a probability from 0 to 1, and not {values[0]}.")
+    return threshold
+
+
+ThresholdField = Annotated[
+    Annotated[dict[str, float], BeforeValidator(check_threshold)] | None,
+    Field(description="One class, and the probability from which it is the answer.", examples=[{"Yes": 0.3}]),
+]

@@ -25,7 +25,7 @@ def read_weights(table: Table, name: str, labels: Labels) -> Floats:
     totals = np.bincount(labels.indices[is_labelled], weights[is_labelled], len(labels.classes))
     if weightless := [label for label, total in zip(labels.classes, totals, strict=True) if total == 0]:
         raise InvalidInputError(
-            f"Every row of class {quote_some(weightless)} has weight 0 in {quote(name)}. "
+            f"Every row of class {quote_some(weightless)} has weight zero in {quote(name)}. "
             "Give the class some weight, or remove its rows."
         )
     return weights

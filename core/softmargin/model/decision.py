@@ -1,18 +1,15 @@
 """From probabilities to labels. Class weights and thresholds act here, and change no probability."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from softmargin.arrays import Floats, Label
 from softmargin.errors import InvalidInputError
-from softmargin.features.classes import place_of
+from softmargin.features.classes import Threshold, check_threshold, place_of
 from softmargin.model.scorer import Prediction
-
-Threshold = Mapping[Any, float]  # one class, and the probability from which it is the answer
 
 
 @dataclass(frozen=True)
@@ -44,12 +41,3 @@ class Decision:
             place, least = self.threshold
             gains[:, place] = np.where(probabilities[:, place] >= least, np.inf, -np.inf)
         return prediction._replace(labels=gains.argmax(axis=1))
-
-
-def check_threshold(threshold: Any) -> Threshold:
-    values = list(threshold.values()) if isinstance(threshold, Mapping) else []
-    if len(values) != 1 or isinstance(values[0], bool) or not isinstance(values[0], Real):
-        raise InvalidInputError('`threshold` must name one class and its probability, as in {"yes": 0.3}.')
-    if not 0 <= float(values[0]) <= 1:
-        raise InvalidInputError(f"`threshold` is {values[0]}, but a probability is from 0 to 1.")
-    return threshold

@@ -17,6 +17,7 @@ from softmargin.model.member import Member, arrays_under
 from softmargin.model.model import Model
 from softmargin.model.scorer import Scorer
 from softmargin.model.summary import History, Summary
+from softmargin.model.thresholds import ThresholdTable
 from softmargin.model.upgrade import upgrade_description
 
 FORMAT_VERSION = 2
@@ -56,6 +57,8 @@ def dump_model(model: Model) -> bytes:
     parts = {f"member{number}": member.arrays() for number, member in enumerate(scorer.members)}
     if scorer.link is not None:
         parts["link"] = scorer.link.arrays()
+    if model.threshold_table is not None:
+        parts["thresholds"] = model.threshold_table.arrays()
     return dump_arrays(
         {
             "description": np.frombuffer(description.model_dump_json().encode(), np.uint8),
@@ -90,7 +93,11 @@ def load_model(data: bytes) -> Model:
     ]
     link_arrays = arrays_under("link", arrays)
     link = Link.from_arrays(link_arrays, classes) if link_arrays else None
-    return Model(encoder, Scorer(members, shares, link, classes), summary, description.history)
+    table_arrays = arrays_under("thresholds", arrays)
+    table = ThresholdTable.from_arrays(table_arrays, classes) if table_arrays else None
+    require(link or not (summary.threshold or summary.class_weights), "its decision has no probabilities")
+    require(summary.class_weights is None or len(summary.class_weights) == classes, "a class has no weight")
+    return Model(encoder, Scorer(members, shares, link, classes), summary, description.history, table)
 
 
 def _read_description(text: bytes) -> _Description:

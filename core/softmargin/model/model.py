@@ -1,16 +1,21 @@
 """A trained model: an encoder, a scorer, and what it says about itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Label
 from softmargin.encoded import Encoded
-from softmargin.errors import InvalidInputError
+from softmargin.errors import ConflictError, InvalidInputError
+from softmargin.features.classes import Threshold, place_of
 from softmargin.features.encoder import Encoder
+from softmargin.model.decision import Decision
 from softmargin.model.scorer import Prediction, Scorer, margins_of
 from softmargin.model.summary import History, Summary
+from softmargin.model.thresholds import Thresholds, ThresholdTable
+from softmargin.tables.cells import quote_some
 
 _BYTES_FOR_AN_ENTRY = 400  # a round of the history, or a category, as Python objects
 
@@ -21,6 +26,12 @@ class Model:
     scorer: Scorer
     summary: Summary
     history: History
+    threshold_table: ThresholdTable | None = None
+    decision: Decision = field(init=False)
+
+    def __post_init__(self) -> None:
+        decision = Decision.of(self.classes, self.summary.class_weights, self.summary.threshold)
+        object.__setattr__(self, "decision", decision)
 
     @property
     def classes(self) -> list[Label]:
@@ -45,9 +56,30 @@ class Model:
         entries = self.rounds + len(self.encoder.levels) + int(self.encoder.levels.sum())
         return 3 * arrays + _BYTES_FOR_AN_ENTRY * entries
 
-    def predict(self, rows: Encoded, *, rounds: int | None = None) -> Prediction:
-        """With `rounds`, by the ensemble as it was after so many."""
-        return self.scorer.decide(self._votes(rows, rounds))
+    def predict(
+        self, rows: Encoded, *, rounds: int | None = None, threshold: Threshold | None = None
+    ) -> Prediction:
+        """With `rounds`, by the ensemble as it was after so many. `threshold` replaces the model's own."""
+        decision = (
+            self.decision if threshold is None else self.decision.with_threshold(self.classes, threshold)
+        )
+        return decision.apply(self.scorer.decide(self._votes(rows, rounds)))
+
+    def thresholds(self, label: Any = None) -> Thresholds:
+        """What each threshold for a class gave in validation. Of two classes, by default for the rarer."""
+        if self.threshold_table is None:
+            cause = "by an earlier release" if self.summary.folds else "with folds: 0"
+            raise ConflictError(
+                f"This model was trained {cause}, and has no thresholds. Retrain it with folds."
+            )
+        if label is not None:
+            place = place_of(label, self.classes, "`label`")
+        elif len(self.classes) == 2:
+            first, second = self.summary.metrics.training.by_class
+            place = int(second.rows <= first.rows)
+        else:
+            raise InvalidInputError(f"Name a class in `label`: one of {quote_some(self.classes, 10)}.")
+        return Thresholds(label=self.classes[place], thresholds=self.threshold_table.rows(place))
 
     def margins(self, rows: Encoded, labels: Ints, rounds: int | None = None) -> Floats:
         if labels.shape != (len(rows),) or not ((labels >= 0) & (labels < len(self.classes))).all():

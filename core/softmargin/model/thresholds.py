@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Ints, Label
 from softmargin.learners.base import require, take_array
 from softmargin.model.summary import Shape, Share
 
@@ -21,6 +21,11 @@ class ThresholdRow(Shape):
     precision: Share = Field(description="The share of the flagged rows that are of the class.")
     recall: Share = Field(description="The share of the class's rows that are flagged.")
     flagged: Share = Field(description="The share of all rows whose probability reaches the threshold.")
+
+
+class Thresholds(Shape):
+    label: Label
+    thresholds: list[ThresholdRow]
 
 
 @dataclass(frozen=True)

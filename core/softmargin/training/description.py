@@ -78,7 +78,7 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
         stopped=summary.stopped,
     )
     summary.fit_seconds = time.monotonic() - began
-    model = Model(training.data.encoder, scorer, summary, history)
+    model = Model(training.data.encoder, scorer, summary, history, _thresholds(training))
     return Trained(model, report, summary.warnings)
 
 

@@ -127,7 +127,7 @@ def test_weights(roles, rows, weights):
         ([1, float("inf")], {"weight": "w"}, "'w' holds 'inf' in row 1"),
         ([None, 1], {"weight": "w"}, "'w' holds nothing in row 0"),
         ([1, "heavy"], {"weight": "w"}, "'w' holds 'heavy' in row 1"),
-        ([1, 0], {"weight": "w"}, "Every row of class 'b' has weight 0"),
+        ([1, 0], {"weight": "w"}, "Every row of class 'b' has weight zero"),
         ([1, 1], {"class_weight": {"c": 2}}, "names 'c', but the classes are 'a', 'b'"),
         ([1, 1], {"target": "churn"}, "no column 'churn' for `target`. Did you mean 'churned'"),
         ([1, 1], {"ignore": ["zzz"]}, "no column 'zzz' for `ignore`. The columns are 'x', 'w', 'churned'"),
