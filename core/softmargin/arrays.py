@@ -9,6 +9,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Floats32: TypeAlias = NDArray[np.float32]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bytes: TypeAlias = NDArray[np.uint8]
+Mask: TypeAlias = NDArray[np.bool_]
 
 # Encoded features, (rows, columns) in C order. NaN is missing, and a category is its code.
 Matrix: TypeAlias = NDArray[np.float32]
