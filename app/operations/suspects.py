@@ -1,7 +1,8 @@
 """The ranking of training rows by how probably their labels are wrong, as JSON or CSV."""
 
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -10,32 +11,54 @@ from app.operations.served import Served
 from app.operations.training_rows import read_training_column, read_training_report, read_training_table
 from app.wire.replies import CSV, Reply, named_apart
 from softmargin.errors import ConflictError
-from softmargin.reports.suspects import rank_suspects
+from softmargin.reports.suspects import (
+    Findings,
+    count_confusions,
+    filter_suspects,
+    rank_labellers,
+    rank_suspects,
+)
 from softmargin.tables.writing import write_csv
 
 Columns = dict[str, list[Any]]
 
 
-def ranked(context: Context, served: Served, *, limit: int, offset: int, values: bool, as_csv: bool) -> Reply:
+class Asked(NamedTuple):
+    limit: int
+    offset: int
+    label: str | None
+    min_score: float
+    values: bool
+    as_csv: bool
+
+
+def ranked(context: Context, served: Served, asked: Asked) -> Reply:
     model = served.model
     report = read_training_report(context.database, served)
-    ranking = rank_suspects(report, model.classes, limit, offset)
-    cells = _cells(context, served, ranking["row"], every_column=values)
+    findings = Findings.of(report)
+    places = filter_suspects(findings, model.classes, asked.label, asked.min_score)
+    ranking = rank_suspects(report, findings, model.classes, places, asked.limit, asked.offset)
+    cells = _cells(context, served, ranking["row"], every_column=asked.values)
     ids = cells.get(model.id_column) if model.id_column else None
-    if as_csv:
+    if asked.as_csv:
         return _csv_reply(served, ranking, cells)
 
     columns = ranking if ids is None else {"row": ranking["row"], "id": ids} | ranking
-    if values:
+    if asked.values:
         columns |= {
             "values": [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
         }
     suspect = msgspec.defstruct("Suspect", list(columns))  # far quicker to make than a dict
+    has_noise_model = report.probabilities is not None
+    names_in = partial(_labellers_in, context, served)
     answer = {
         "model": served.reference,
         "estimated_noise": model.summary.estimated_noise,
+        "noise_range": model.summary.noise_range,
+        "confusions": count_confusions(findings, model.classes) if has_noise_model else None,
+        "labellers": rank_labellers(report, findings, names_in) if has_noise_model else None,
         "id_column": model.id_column,
-        "total": len(report.rows),
+        "total": len(places),
         "suspects": list(map(suspect, *columns.values())),
     }
     return Reply(msgspec.json.encode(answer))
@@ -50,6 +73,14 @@ def _cells(context: Context, served: Served, rows: list[int], *, every_column: b
             table = read_training_column(context.database, served, id_column)
             return {id_column: table.values(id_column, rows)}
     return {}
+
+
+def _labellers_in(context: Context, served: Served, rows: list[int]) -> list[Any]:
+    name = served.model.summary.labeller or ""
+    try:
+        return read_training_column(context.database, served, name).values(name, rows)
+    except ConflictError:  # their names went with the table
+        return [None] * len(rows)
 
 
 def _csv_reply(served: Served, ranking: Columns, cells: Columns) -> Reply:

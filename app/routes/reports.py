@@ -53,13 +53,13 @@ async def get_suspects(
     limit: Annotated[int, Query(ge=0, lt=2**53, description="It may be as large as the table.")] = 100,
     offset: Annotated[int, Query(ge=0, lt=2**53)] = 0,
     values: Annotated[bool, Query(description="Adds each row's values.")] = False,
+    label: Annotated[str | None, Query(description="Only rows with this label.")] = None,
+    min_score: Annotated[float, Query(ge=0, le=1, description="Only rows that score this or more.")] = 0,
     format: Annotated[Literal["json", "csv"] | None, Query(description="Overrides `Accept`.")] = None,
     accept: Annotated[str, Header(include_in_schema=False)] = "",
 ) -> Response:
     """Training rows, the most probably mislabelled first."""
     as_csv = format == "csv" if format else prefers(accept, "text/csv")
     served = await service.current(ref)
-    reply = await service.delegate(
-        suspects.ranked, served, limit=limit, offset=offset, values=values, as_csv=as_csv
-    )
-    return respond(reply)
+    asked = suspects.Asked(limit, offset, label, min_score, values, as_csv)
+    return respond(await service.delegate(suspects.ranked, served, asked))

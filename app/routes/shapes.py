@@ -96,6 +96,7 @@ class ModelVersion(Identity):
     hypotheses: int
     metrics: Errors
     estimated_noise: float | None
+    noise_range: tuple[float, float] | None = None
 
 
 class NamedModel(BaseModel):
@@ -125,18 +126,33 @@ class Suspect(BaseModel):
     row: int
     id: Label | None = Field(None, description="Where the table has an id column and is still stored.")
     label: Label
-    suggested: Label
+    suggested: Label = Field(description="The most probable true class, which may be the label itself.")
     score: float = Field(description="How probable it is that the label is wrong.")
     margin: float
     influence: float
     values: dict[str, Label | None] = Field({}, description="If asked for: the row as it was uploaded.")
 
 
+class Confusion(BaseModel):
+    label: Label
+    suggested: Label
+    rows: int
+
+
+class Labeller(BaseModel):
+    name: Label | None = Field(description="Null for rows that name nobody, and once the table is deleted.")
+    rows: int
+    estimated_noise: float
+
+
 class Suspects(BaseModel):
     model: Reference
-    estimated_noise: float | None
+    estimated_noise: float | None = Field(description="The share of the table's labels that are wrong.")
+    noise_range: tuple[float, float] | None = Field(description="Where that share lies, at 95%.")
+    confusions: list[Confusion] | None = Field(description="The commonest mistakes first.")
+    labellers: list[Labeller] | None = Field(description="The most often wrong first.")
     id_column: str | None
-    total: int = Field(description="The number of training rows, each of which has a rank.")
+    total: int = Field(description="How many rows have a rank: all that pass the filters.")
     suspects: list[Suspect]
 
 

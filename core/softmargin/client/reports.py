@@ -26,9 +26,10 @@ class ReportRoutes(Connection):
         return self._margins(model, table, options | {"format": "svg"}).text
 
     def suspects(self, model: str, **options: Any) -> Record:
-        """`suspects`, the training rows whose labels are most probably wrong, and `estimated_noise`.
+        """`suspects`, the training rows whose labels are most probably wrong.
 
-        `options` are those of the route, such as `limit` (100 by default), `offset` and `values`.
+        Beside them are `estimated_noise` with its `noise_range`, `confusions` and `labellers`.
+        `options` are `limit` (100 by default), `offset`, `label`, `min_score` and `values`.
         `pandas.DataFrame(answer.suspects)` makes a frame of the rows.
         """
         return self._get(path_of("models", model, "suspects"), **options)

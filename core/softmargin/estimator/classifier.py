@@ -47,6 +47,8 @@ class Classifier(
         It names the rows in `suspects`, and is no feature. By default it is inferred.
     weight : column, optional
         It holds row weights, in place of `sample_weight`.
+    labeller : column, optional
+        It says who gave each label, and is no feature. By default it is found by a name such as "annotator".
     class_weight : "balanced" or dict, optional
         It moves the answers, and not the probabilities. A class that is not listed has weight 1.
     threshold : dict, optional
@@ -73,6 +75,7 @@ class Classifier(
     feature_names_in_ : array of shape (n_features_in_,), if X had column names
     feature_importances_ : array of shape (n_features_in_,)
     estimated_noise_ : float, the share of the training labels that are wrong
+    noise_range_ : (float, float), where that share lies, at 95%
     summary_, history_ : what the service's `/models/{ref}` and `/history` say
 
     Examples
@@ -96,6 +99,7 @@ class Classifier(
         categorical: Sequence[Column] | None = None,
         id_column: Column | None = None,
         weight: Column | None = None,
+        labeller: Column | None = None,
         class_weight: Literal["balanced"] | Mapping[Any, float] | None = None,
         threshold: Mapping[Any, float] | None = None,
         group: Column | None = None,
@@ -115,6 +119,7 @@ class Classifier(
         self.categorical = categorical
         self.id_column = id_column
         self.weight = weight
+        self.labeller = labeller
         self.class_weight = class_weight
         self.threshold = threshold
         self.group = group

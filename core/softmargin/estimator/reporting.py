@@ -1,5 +1,6 @@
 """What a fitted classifier says about its labels and itself."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,13 @@ from softmargin.estimator.fitted import FittedState, warn
 from softmargin.estimator.inputs import unused_name
 from softmargin.features.labels import encode_labels
 from softmargin.model.summary import History, Summary
-from softmargin.reports.suspects import rank_suspects
+from softmargin.reports.suspects import (
+    Findings,
+    count_confusions,
+    filter_suspects,
+    rank_labellers,
+    rank_suspects,
+)
 
 
 class Reporting(FittedState):
@@ -36,27 +43,47 @@ class Reporting(FittedState):
         shares = {found.name: found.importance for found in self.summary_.importance}
         return np.array([shares.get(name, 0.0) for name in self._columns])
 
-    def suspects(self, limit: int | None = None, *, offset: int = 0, values: bool = False) -> Any:
+    @property
+    def noise_range_(self) -> tuple[float, float] | None:
+        """Where the share of wrong training labels lies, at 95%. None with `folds=0`."""
+        return self.summary_.noise_range
+
+    def suspects(
+        self,
+        limit: int | None = None,
+        *,
+        offset: int = 0,
+        label: Any = None,
+        min_score: float = 0,
+        values: bool = False,
+    ) -> Any:
         """The training rows, those whose labels are most probably wrong first.
 
         Parameters
         ----------
         limit, offset : int, optional
             How many rows to give, by default all, and how many to skip.
+        label : class, optional
+            Only rows with this label.
+        min_score : float
+            Only rows whose score is at least this.
         values : bool
             Whether to add the rows' own columns.
 
         Returns
         -------
         pandas frame if the model was fitted on one, and else polars frame
-            `row`, the position in X; `id`, if X has an id column; `label`; `suggested`; `score`, the chance
-            that the label is wrong; `margin`, on validation; and `influence`.
+            `row`, the position in X; `id`, if X has an id column; `label`; `suggested`, the most probable
+            true class; `score`, the chance that the label is wrong; `margin`, on validation; and `influence`.
         """
-        report = self._training_report()
+        report, findings = self._training_report(), self._findings()
         count = len(report.rows) if limit is None else limit
         if not all(isinstance(number, int | np.integer) and number >= 0 for number in (count, offset)):
             raise InvalidInputError("`limit` and `offset` must be whole numbers, 0 or more.")
-        columns = rank_suspects(report, self.classes_.tolist(), count, offset)
+        if not (isinstance(min_score, Real) and 0 <= min_score <= 1):
+            raise InvalidInputError("`min_score` must be a number from 0 to 1.")
+        places = filter_suspects(findings, self._model.classes, label, min_score)
+        columns = rank_suspects(report, findings, self.classes_.tolist(), places, count, offset)
         rows = columns["row"]
         if self._ids is not None:
             columns = {"row": rows, "id": [self._ids[row] for row in rows]} | columns
@@ -66,6 +93,25 @@ class Reporting(FittedState):
                 shown = unused_name(f"table.{name}", table.names) if name in columns else name
                 columns[shown] = table.values(name, rows)
         return self._frame(columns)
+
+    def confusions(self) -> Any:
+        """A frame of the commonest mistakes: how many `rows` have a `label` while another is `suggested`."""
+        found = count_confusions(self._findings(), self.classes_.tolist())
+        return self._frame({key: [each[key] for each in found] for key in ("label", "suggested", "rows")})
+
+    def labellers(self) -> Any:
+        """A frame of each labeller's `name`, `rows` and `estimated_noise`, the most often wrong first."""
+
+        def names_in(rows: list[int]) -> list[Any]:
+            return self._training_table().values(self.summary_.labeller or "", rows)
+
+        found = rank_labellers(self._training_report(), self._findings(), names_in)
+        return self._frame(
+            {key: [each[key] for each in found] for key in ("name", "rows", "estimated_noise")}
+        )
+
+    def _findings(self) -> Findings:
+        return Findings.of(self._training_report())
 
     def margins(self, X: Any, y: Any = None, *, round: int | None = None) -> Floats:
         """How firmly the vote backs each row's label, from -1 to 1. At or below 0 it is against it.

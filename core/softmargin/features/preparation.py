@@ -8,6 +8,7 @@ from softmargin.arrays import Floats, Ints, Label
 from softmargin.encoded import Encoded
 from softmargin.features.classes import place_of
 from softmargin.features.encoder import Encoder
+from softmargin.features.labellers import read_labellers
 from softmargin.features.labels import rare_class_warnings, read_labels
 from softmargin.features.leaks import leak_warnings
 from softmargin.features.relations import check_relations
@@ -15,6 +16,7 @@ from softmargin.features.roles import Roles
 from softmargin.features.selection import Ignored, resolve_roles, select_features
 from softmargin.features.weights import read_weights, weigh_classes
 from softmargin.limits import Limits
+from softmargin.tables.cells import quote
 from softmargin.tables.table import Table
 
 
@@ -36,12 +38,14 @@ class _Plan:
 @dataclass(frozen=True)
 class TrainingSet(_Plan):
     encoded: Encoded
+    labellers: Ints | None  # who gave each label, from 0
 
 
 def prepare(table: Table, roles: Roles, limits: Limits) -> TrainingSet:
     plan = _plan(table, roles, limits)
     encoded, _ = plan.encoder.encode(table, _unless_all(plan.rows, table))
-    return TrainingSet(**vars(plan), encoded=encoded)
+    labellers = read_labellers(table, plan.roles.labeller, plan.rows) if plan.roles.labeller else None
+    return TrainingSet(**vars(plan), encoded=encoded, labellers=labellers)
 
 
 def check(table: Table, roles: Roles, limits: Limits) -> list[str]:
@@ -50,7 +54,7 @@ def check(table: Table, roles: Roles, limits: Limits) -> list[str]:
 
 
 def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
-    roles = resolve_roles(table, roles)
+    named_labeller, roles = roles.labeller, resolve_roles(table, roles)
     given, label_warnings = read_labels(table, roles.target, limits)
     weights = (
         read_weights(table, roles.weight, given) if roles.weight else (given.indices >= 0).astype(np.float64)
@@ -70,6 +74,11 @@ def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
         *check_relations(table, roles, rows),
         *leak_warnings(table, encoder, rows, labels),
     ]
+    if roles.labeller and not named_labeller:
+        warnings.append(
+            f"Column {quote(roles.labeller)} is taken to say who gave each label, and is no feature. "
+            "List it in `keep` to make it one."
+        )
     return _Plan(
         encoder,
         roles.target,

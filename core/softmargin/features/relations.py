@@ -32,15 +32,15 @@ def check_relations(table: Table, roles: Roles, rows: Ints) -> list[str]:
     return [warning] if missing else []
 
 
-def read_entities(table: Table, name: str, rows: Ints) -> Ints:
-    """A number for each row, from 0 with no gaps. A row with no value is an entity of its own."""
+def read_entities(table: Table, name: str, rows: Ints, blanks_apart: bool = True) -> Ints:
+    """A number for each row, from 0 with no gaps. Rows with no value come last, each apart or as one."""
     values, positions = table.distinct(name, rows)
     keys = [value_key(value) for value in values]
     # Whole numbers then sort by value, so that neighbouring values get neighbouring numbers.
     ordered = sorted({key for key in keys if not is_missing(key)}, key=lambda key: (len(key), key))
     numbers = {key: number for number, key in enumerate(ordered)}
     entities = np.array([numbers.get(key, -1) for key in keys])[positions]
-    entities[entities < 0] = len(ordered) + np.arange(np.count_nonzero(entities < 0))
+    entities[entities < 0] = len(ordered) + blanks_apart * np.arange(np.count_nonzero(entities < 0))
     return entities
 
 

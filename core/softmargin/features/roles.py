@@ -21,6 +21,11 @@ class Roles(BaseModel):
         default=None, description="Names the rows in suspects and CSV predictions. Inferred if omitted."
     )
     weight: str | None = Field(default=None, description="A column of row weights.")
+    labeller: str | None = Field(
+        default=None,
+        description="A column that says who or what gave each label. It is no feature. Inferred from a name "
+        "such as `annotator` if omitted.",
+    )
     class_weight: Literal["balanced"] | dict[str, ClassWeight] | None = Field(
         default=None,
         description="`balanced`, or weights by class, where one not listed has 1. "

@@ -7,11 +7,13 @@ from softmargin.errors import InvalidInputError
 from softmargin.features.feature import Feature
 from softmargin.features.fitting import fit_feature
 from softmargin.features.identifiers import Identifier, find_identifier
+from softmargin.features.labellers import find_labeller
 from softmargin.features.roles import Roles
 from softmargin.tables.cells import quote
 from softmargin.tables.names import require_names
 from softmargin.tables.table import Table
 
+_ROLES = ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time", "labeller")
 # The pairs of roles that one column may have.
 _COMPATIBLE = {
     ("target", "categorical"),
@@ -24,6 +26,8 @@ _COMPATIBLE = {
     ("ignore", "time"),
     ("categorical", "time"),
     ("keep", "time"),
+    ("ignore", "labeller"),
+    ("group", "labeller"),
 }
 
 
@@ -42,10 +46,10 @@ class Selection:
 
 
 def resolve_roles(table: Table, roles: Roles) -> Roles:
-    """The roles with each name as the table spells it."""
+    """The roles with each name as the table spells it, and with the labeller that its name gives away."""
     resolved: dict[str, str | list[str]] = {}
     holders: dict[str, str] = {}
-    for role in ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time"):
+    for role in _ROLES:
         if (given := getattr(roles, role)) is None:
             continue
         names = require_names(
@@ -58,20 +62,28 @@ def resolve_roles(table: Table, roles: Roles) -> Roles:
                 raise InvalidInputError(
                     f"Column {quote(name)} is named in both `{earlier}` and `{role}`. Choose one."
                 )
+    free = [name for name in table.names if name not in holders]
+    if roles.labeller is None and len(free) > 1 and (labeller := find_labeller(free)):
+        resolved["labeller"] = labeller
     return roles.model_copy(update=resolved)
 
 
 def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
     """`roles` are resolved, and `rows` are those to train on, or None for all."""
     reasons = dict.fromkeys(roles.ignore, "listed in `ignore`")
-    named = ((roles.id_column, "id"), (roles.weight, "row weights"), (roles.group, "group"))
+    named = (
+        (roles.id_column, "id"),
+        (roles.weight, "row weights"),
+        (roles.group, "group"),
+        (roles.labeller, "labeller"),
+    )
     reasons |= {name: reason for name, reason in named if name}
     asked_for = {*roles.keep, *roles.categorical}
     identifiers: dict[str, Identifier] = {}
     features: list[Feature] = []
     warnings: list[str] = []
     for column in table.columns:
-        if column.name in (roles.target, roles.weight):
+        if column.name in (roles.target, roles.weight, roles.labeller):
             continue
         if column.name not in asked_for:
             if identifier := find_identifier(table, column):

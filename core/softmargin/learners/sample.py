@@ -25,6 +25,7 @@ class Sample:
     classes: int
     soft_labels: Floats32 | None = None  # (rows, classes): the chance of each class, where it is not certain
     groups: Ints | None = None  # rows that share a number are related: of one entity, original or period
+    labellers: Ints | None = None  # who gave each label, from 0
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -37,6 +38,7 @@ class Sample:
             sample_weight=self.sample_weight[rows],
             soft_labels=None if self.soft_labels is None else self.soft_labels[rows],
             groups=None if self.groups is None else self.groups[rows],
+            labellers=None if self.labellers is None else self.labellers[rows],
         )
 
     @property

@@ -1,9 +1,8 @@
-"""From votes to probabilities, allowing for labels that were given at random.
+"""From votes to probabilities.
 
-    q = softmax(scale · votes + intercepts)          the chance of each true class
-    p_k = (q_k + noise_k) / (1 + Σ noise)            the chance of each given label
+    p = (softmax(scale · votes + intercepts) + floor) / (1 + Σ floor)
 
-That is (1 − η)·q + η·π: a share η of labels was drawn from π without a look at the row.
+The floor is the chance of each class however sure the votes are.
 """
 
 from collections.abc import Mapping
@@ -22,43 +21,33 @@ from softmargin.learners.base import require, take_array
 class Link:
     scale: float
     intercepts: Floats
-    noise: Floats
+    floor: Floats
 
     def apply(self, votes: Floats) -> tuple[Ints, Floats]:
         """The most probable class and the probabilities, from votes in their columns."""
-        labels, probabilities = np.empty(len(votes), np.int64), np.empty((len(votes), len(self.noise)))
-        _apply(votes, self.scale, self.intercepts, self.noise, labels, probabilities)
+        labels, probabilities = np.empty(len(votes), np.int64), np.empty((len(votes), len(self.floor)))
+        _apply(votes, self.scale, self.intercepts, self.floor, labels, probabilities)
         return labels, probabilities
 
-    def chance_of_error(self, votes: Floats, labels: Ints) -> tuple[Floats, Ints]:
-        """The chance that each given label is wrong, and the most probable true class among the others."""
-        _, true = Link(self.scale, self.intercepts, np.zeros_like(self.noise)).apply(votes)
-        rows, noise = np.arange(len(labels)), self.noise[labels]
-        own = true[rows, labels]
-        true[rows, labels] = 0
-        chance = noise * true.sum(axis=1) / (own + noise)
-        true[rows, labels] = -1
-        return chance, true.argmax(axis=1)
-
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"scale": np.array([self.scale]), "intercepts": self.intercepts, "noise": self.noise}
+        return {"scale": np.array([self.scale]), "intercepts": self.intercepts, "noise": self.floor}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], classes: int) -> Self:
         scale = take_array(arrays, "scale", np.float64, 1)
         intercepts = take_array(arrays, "intercepts", np.float64, classes)
-        noise = take_array(arrays, "noise", np.float64, classes)
-        largest = max(np.abs(array).max() for array in (scale, intercepts, noise))
-        require(noise.min() >= 0 and largest < 1e12, "the probability link is out of range")
-        return cls(float(scale[0]), intercepts, noise)
+        floor = take_array(arrays, "noise", np.float64, classes)
+        largest = max(np.abs(array).max() for array in (scale, intercepts, floor))
+        require(floor.min() >= 0 and largest < 1e12, "the probability link is out of range")
+        return cls(float(scale[0]), intercepts, floor)
 
 
 @kernel
 def _apply(
-    votes: Floats, scale: float, intercepts: Floats, noise: Floats, labels: Ints, probabilities: Floats
+    votes: Floats, scale: float, intercepts: Floats, floor: Floats, labels: Ints, probabilities: Floats
 ) -> None:
-    classes = len(noise)
-    whole = 1 + noise.sum()
+    classes = len(floor)
+    whole = 1 + floor.sum()
     for row in range(len(votes)):
         top = -np.inf
         for k in range(classes):
@@ -71,6 +60,6 @@ def _apply(
             total += probabilities[row, k]
         best = 0
         for k in range(classes):
-            probabilities[row, k] = (probabilities[row, k] / total + noise[k]) / whole
+            probabilities[row, k] = (probabilities[row, k] / total + floor[k]) / whole
             best = k if probabilities[row, k] > probabilities[row, best] else best
         labels[row] = best

@@ -96,7 +96,11 @@ class Summary(Candidate):
     members: list[MemberSummary]
     metrics: MetricsByRows
     importance: list[Importance]
-    estimated_noise: Share | None
+    estimated_noise: Share | None = Field(description="The share of the table's labels that are wrong.")
+    noise_range: tuple[Share, Share] | None = Field(
+        default=None, description="Where that share lies, at 95%."
+    )
+    labeller: str | None = Field(default=None, description="The column that said who gave each label.")
     holds_training_rows: bool = Field(description="Whether rows of the table can be read from the export.")
     rows: int
     folds: int

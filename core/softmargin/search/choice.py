@@ -1,7 +1,8 @@
 """Chooses among a search's trials, and validates the choosing itself.
 
 Each fold is scored by a choice and a link made without it. Otherwise the luckiest of many candidates would
-flatter the figures.
+flatter the figures. The noise is found once, from all folds: allowing for it moves answers away from the
+labels as given, so it cannot flatter.
 """
 
 from collections.abc import Callable
@@ -9,17 +10,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.scorer import Prediction
+from softmargin.noise.diagnosis import Diagnosis, diagnose
+from softmargin.noise.likelihood import Labels
+from softmargin.noise.model import NoiseModel
 from softmargin.search.search import Search, Trial
-from softmargin.search.stacking import Blend
+from softmargin.search.stacking import Blend, Stack
 
 _PRICE_OF_A_MICROSECOND = 0.05
 MOST_MICROSECONDS = 50
 _MOST_MEMBERS = 4
 _LEAST_CONTRIBUTION = 0.05
 
-Chooser = Callable[[Search, int | None], Blend]  # from the folds but one, or from all
+Chooser = Callable[[Search, int | None, NoiseModel], Blend]  # from the folds but one, or from all
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Choice:
     votes: Floats  # of that blend, out of fold
     validated: Ints  # the rows that `validation` speaks of
     validation: Prediction
+    diagnosis: Diagnosis
 
     @property
     def chosen(self) -> list[Trial]:
@@ -38,37 +43,50 @@ class Choice:
 
 def choose(search: Search, chooser: Chooser) -> Choice:
     candidates = [trial.votes for trial in search.trials]
-    blend = chooser(search, None)
+    diagnosis = _diagnose(search, candidates)
+    blend = chooser(search, None, diagnosis.believed)
     rows = search.held_out()
     labels, probabilities = np.empty(len(rows), np.int64), np.empty((len(rows), search.sample.classes))
     votes = np.empty((len(rows), len(search.sample.columns)))
     for number, fold in enumerate(search.folds):
-        unaware, places = chooser(search, number), np.searchsorted(rows, fold.held_out)
+        unaware, places = chooser(search, number, diagnosis.believed), np.searchsorted(rows, fold.held_out)
         votes[places] = fold_votes = unaware.votes(candidates, fold.held_out)
         labels[places], probabilities[places] = unaware.link.apply(fold_votes)
     validation = Prediction(labels, probabilities, votes)
-    return Choice(search.trials, len(search.folds), blend, blend.votes(candidates), rows, validation)
+    return Choice(
+        search.trials, len(search.folds), blend, blend.votes(candidates), rows, validation, diagnosis
+    )
 
 
 def reweigh(choice: Choice, finer: Search) -> Choice:
     """The chosen trials' shares, link and votes from finer folds, whose models are nearer the final ones."""
     numbers = [[trial.candidate for trial in choice.trials].index(trial.candidate) for trial in finer.trials]
     candidates = [trial.votes for trial in finer.trials]
-    blend = finer.stack(candidates).fit_noise_by_class()
-    return replace(choice, blend=blend.among(len(choice.trials), numbers), votes=blend.votes(candidates))
+    diagnosis = _diagnose(finer, [*candidates, *(trial.votes for trial in choice.trials)])
+    blend = finer.stack(candidates, noise=diagnosis.believed).fit()
+    among_all = blend.among(len(choice.trials), numbers)
+    return replace(choice, blend=among_all, votes=blend.votes(candidates), diagnosis=diagnosis)
 
 
-def best_trial(search: Search, without: int | None) -> Blend:
+def _diagnose(search: Search, candidates: list[Floats32]) -> Diagnosis:
+    """From every candidate, however slow to score."""
+    # Weights say which rows matter, not which labels are wrong.
+    sample = replace(search.sample, sample_weight=np.ones(len(search.sample)))
+    blend = Stack.of(candidates, sample, search.held_out(), tick=search.tick).fit()
+    return diagnose(blend.votes(candidates), Labels.of(sample), search.tick)
+
+
+def best_trial(search: Search, without: int | None, noise: NoiseModel) -> Blend:
     losses = [
         trial.log_loss - (0 if without is None else trial.fold_losses[without]) for trial in search.trials
     ]
-    return _blend_of(search, [int(np.argmin(losses))], without)
+    return _blend_of(search, [int(np.argmin(losses))], without, noise)
 
 
-def best_blend(search: Search, without: int | None) -> Blend:
+def best_blend(search: Search, without: int | None, noise: NoiseModel) -> Blend:
     """Candidates pay for their time to score, so of two that are equally good the cheaper one stays."""
     costs = np.array([trial.cost for trial in search.trials])
-    stack = search.stack([trial.votes for trial in search.trials], without)
+    stack = search.stack([trial.votes for trial in search.trials], without, noise)
     contributions = stack.contributions(_PRICE_OF_A_MICROSECOND * costs)
     # With many classes one candidate can exceed the whole budget. If it matters, accuracy comes first.
     budget = (
@@ -85,9 +103,9 @@ def best_blend(search: Search, without: int | None) -> Blend:
         ):
             kept.append(candidate)
             spent += costs[candidate]
-    return _blend_of(search, kept, without)
+    return _blend_of(search, kept, without, noise)
 
 
-def _blend_of(search: Search, kept: list[int], without: int | None) -> Blend:
-    blend = search.stack([search.trials[number].votes for number in kept], without).fit_noise_by_class()
+def _blend_of(search: Search, kept: list[int], without: int | None, noise: NoiseModel) -> Blend:
+    blend = search.stack([search.trials[number].votes for number in kept], without, noise).fit()
     return blend.among(len(search.trials), kept)

@@ -8,6 +8,8 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.summary import Candidate
+from softmargin.noise.likelihood import Tick
+from softmargin.noise.model import NoiseModel
 from softmargin.reports.metrics import log_losses
 from softmargin.search.fitting import share_work
 from softmargin.search.results import HeldOutVotes
@@ -32,7 +34,8 @@ class Trial:
 
 
 class Search:
-    def __init__(self, runner: TaskRunner, folds: int) -> None:
+    def __init__(self, runner: TaskRunner, folds: int, tick: Tick) -> None:
+        self.tick = tick
         self.sample, self._all_folds, self._folds_asked = runner.sample, runner.folds(folds), folds
         self.folds = [fold for fold in self._all_folds if fold.validates]
         self.trials: list[Trial] = []
@@ -64,8 +67,10 @@ class Search:
         """The rows that all folds hold out, or all but one."""
         return np.sort(np.concatenate([fold.held_out for at, fold in enumerate(self.folds) if at != without]))
 
-    def stack(self, votes: Sequence[Floats32], without: int | None = None) -> Stack:
-        return Stack.of(votes, self.sample, self.held_out(without))
+    def stack(
+        self, votes: Sequence[Floats32], without: int | None = None, noise: NoiseModel | None = None
+    ) -> Stack:
+        return Stack.of(votes, self.sample, self.held_out(without), noise, self.tick)
 
     def _judge(self, candidate: Candidate, variant: int, results: list[HeldOutVotes]) -> Trial:
         sample, rows = self.sample, self.held_out()

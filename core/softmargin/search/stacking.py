@@ -1,7 +1,7 @@
-"""Fits a blend and its link to out-of-fold votes at once, by log loss.
+"""Fits a blend and its link to out-of-fold votes at once, by the likelihood of the given labels.
 
 The link's logits are Σ_m θ_m · votes_m + intercepts. With θ ≥ 0, θ / Σθ is a convex blend and Σθ the
-link's scale. Losses and priors here are in nats, summed over rows of average weight 1.
+link's scale. The noise stands between the link and the labels, so the link speaks of the true classes.
 """
 
 from collections.abc import Sequence
@@ -9,20 +9,20 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.learners.sample import Sample
 from softmargin.model.link import Link
 from softmargin.model.member import votes_by_class
-
-_MOST_CELLS = 60_000  # rows × classes; more would hardly move so few parameters
+from softmargin.noise.likelihood import CHECKED, INTERCEPT_RIDGE, MOST_ROWS, Labels, Tick, log_loss, minimise
+from softmargin.noise.model import NoiseModel
 
 # Weak priors, which keep the fit finite on separable rows.
 _RIDGE = 0.5  # on θ, for votes of unit spread
-_INTERCEPT_RIDGE = 0.01
-_NOISE_RIDGE = 0.3  # on the differences between the logs of the classes' noise
-_NOISY_ROWS, _CLEAN_ROWS = 1.0, 2.0
+_FLOOR_RIDGE = 2.0  # on the differences between the logs of the classes' floors
+_STRAY_ROWS, _ORDINARY_ROWS = 1.0, 2.0
+
+_DRAWS = 8  # of hard labels that stand for a soft one
 
 
 @dataclass(frozen=True)
@@ -47,106 +47,88 @@ class Blend:
 class Stack:
     """Some candidates' votes on some rows."""
 
-    def __init__(self, votes: Floats32, labels: Ints, weights: Floats) -> None:
+    def __init__(self, votes: Floats32, labels: Labels, noise: NoiseModel, tick: Tick) -> None:
         """`votes` is (candidates, rows, vote columns)."""
-        by_class = votes_by_class(votes.astype(np.float64)).transpose(0, 2, 1)
-        self._count, self._classes, rows = by_class.shape
-        self._means = by_class.mean(axis=2)
-        centred = np.ascontiguousarray(by_class - self._means[:, :, None]).reshape(self._count, -1)
-        self._spreads = np.sqrt((centred**2).mean(axis=1)) + 1e-6
-        self._votes = centred / self._spreads[:, None]
-        self._labels, self._weights = labels, weights / weights.mean()
-        self._own = labels.astype(np.int64) * rows + np.arange(rows)
+        self._labels, self._noise, self._tick = labels, noise, tick
+        self._count = len(votes)
+        means = votes.mean(axis=1, dtype=np.float64)
+        self._means = votes_by_class(means)
+        self._votes = (votes - means[:, None]).reshape(self._count, -1)
+        self._spreads = np.sqrt(np.einsum("mc,mc->m", self._votes, self._votes) / votes[0].size) + 1e-6
+        self._votes /= self._spreads[:, None]
 
     @classmethod
-    def of(cls, candidates: Sequence[Floats32], sample: Sample, rows: Ints) -> Self:
-        """The votes on these rows of a sample. A large class is thinned, and weighs more for it."""
-        labels, quota = sample.labels[rows], max(_MOST_CELLS // sample.classes**2, 100)
-        strides = np.maximum(np.bincount(labels, minlength=sample.classes) // quota, 1)
-        rows = np.concatenate([rows[labels == k][::stride] for k, stride in enumerate(strides)])
-        labels = sample.labels[rows]
-        return cls(
-            np.array([votes[rows] for votes in candidates]),
-            labels,
-            sample.sample_weight[rows] * strides[labels],
-        )
+    def of(
+        cls,
+        candidates: Sequence[Floats32],
+        sample: Sample,
+        rows: Ints,
+        noise: NoiseModel | None = None,
+        tick: Tick = lambda: None,
+    ) -> Self:
+        """The votes on these rows of a sample, whose labels have that noise, or none."""
+        rows, labels = Labels.of(sample).thinned(rows, MOST_ROWS)
+        if sample.soft_labels is not None:
+            places, labels = _hardened(sample.soft_labels[rows], labels)
+            rows = rows[places]
+        noise = noise or NoiseModel.none(sample.classes, labels.labellers.max(initial=0) + 1)
+        return cls(np.array([votes[rows] for votes in candidates]), labels, noise, tick)
 
     def fit(self) -> Blend:
-        """With the same noise in every class."""
-        return self._blend(self._minimise(self._start(), 0.0)[0])
+        theta, intercepts, log_floor = self._minimise(0.0)
+        theta = theta / self._spreads
+        link = Link(float(theta.sum()), intercepts - theta @ self._means, np.exp(log_floor))
+        # Votes that say nothing get a scale of zero, and then any one candidate will do.
+        return Blend(theta / link.scale if link.scale else np.eye(self._count)[0], link)
 
     def contributions(self, prices: Floats) -> Floats:
         """How far each candidate moves the logits, if it must save its price for each unit of that.
 
         Shares cannot tell this: some candidates' votes are far closer to zero than others'.
         """
-        return self._parts(self._minimise(self._start(), prices)[0])[0]
+        return self._minimise(prices)[0]
 
-    def fit_noise_by_class(self) -> Blend:
-        """Classes get their own noise only on strong evidence: chance differences disorder the suspects."""
-        same, loss = self._minimise(self._start(), 0.0)
-        own, own_loss = self._minimise(np.append(same[:-1], self._typical_noise()), 0.0)
-        return self._blend(own if own_loss < loss - 2 * self._classes - len(self._labels) / 200 else same)
+    def _parts(self, point: Floats) -> list[Floats]:
+        """θ, the intercepts, and the logs of the floor."""
+        return np.split(point, [self._count, self._count + self._labels.classes])
 
-    def _start(self) -> Floats:
-        priors = np.log(np.bincount(self._labels, self._weights, self._classes) + 0.5)
-        theta = np.full(self._count, 1 / self._count)
-        return np.concatenate([theta, priors - priors.mean(), [self._typical_noise().min()]])
-
-    def _typical_noise(self) -> Floats:
-        """A start well above zero, where the slope by the noise's log would vanish."""
-        return np.log(np.bincount(self._labels, self._weights, self._classes) / len(self._labels) + 0.002) - 2
-
-    def _parts(self, point: Floats) -> tuple[Floats, Floats, Floats]:
-        """θ, the intercepts, and the log of each class's noise."""
-        count, end = self._count, self._count + self._classes
-        return point[:count], point[count:end], point[end:] + np.zeros(self._classes)
-
-    def _minimise(self, start: Floats, prices: Floats | float) -> tuple[Floats, float]:
-        rows = len(self._labels)
-        bounds = [(0, 1000)] * self._count + [(-50, 50)] * self._classes
-        bounds += [(-20, 2)] * (len(start) - len(bounds))
-        options = {"ftol": 1e-4 / rows, "gtol": 0.01 / rows, "maxiter": 200, "maxcor": 20}
-        found = minimize(
-            self._mean_loss, start, (prices,), "L-BFGS-B", jac=True, bounds=bounds, options=options
+    def _minimise(self, prices: Floats | float) -> list[Floats]:
+        count, classes, sizes = self._count, self._labels.classes, self._labels.class_sizes()
+        priors = np.log(sizes + 0.5)
+        # A start well above zero, where the slope by the floor's log would vanish.
+        log_floor = np.full(classes, np.log(sizes.min() / sizes.sum() + 0.002) - 2)
+        start = np.concatenate([np.full(count, 1 / count), priors - priors.mean(), log_floor])
+        bounds = np.array([(0, np.inf)] * count + [(-50, 50)] * classes + [(-20, 2)] * classes)
+        curvature = np.concatenate([np.full(count, 0.05 * sizes.sum()), 0.15 * sizes, 0.01 * sizes + 2]) + 1
+        return self._parts(
+            minimise(lambda at: self._loss(at, prices), start, bounds, curvature, self._tick)[0]
         )
-        return found.x, found.fun * rows
 
-    def _mean_loss(self, point: Floats, prices: Floats | float) -> tuple[float, Floats]:
-        theta, intercepts, log_noise = self._parts(point)
-        rows = len(self._labels)
-        logits = (theta @ self._votes).reshape(self._classes, rows) + intercepts[:, None]
-        true = np.exp(logits - logits.max(axis=0))
-        true /= true.sum(axis=0)
-        noise, own_true, gaps = np.exp(log_noise), true.ravel()[self._own], log_noise - log_noise.mean()
-        given, all_noise, all_rows = (
-            own_true + noise[self._labels],
-            noise.sum(),
-            rows + _NOISY_ROWS + _CLEAN_ROWS,
-        )
-        loss = (
-            all_rows * np.log1p(all_noise) - self._weights @ np.log(given) - _NOISY_ROWS * np.log(all_noise)
-        )
+    def _loss(self, point: Floats, prices: Floats | float) -> tuple[float, Floats]:
+        theta, intercepts, log_floor = self._parts(point)
+        floor, gaps = np.exp(log_floor), log_floor - log_floor.mean()
+        logits = votes_by_class((theta @ self._votes).reshape(len(self._labels.given), -1)) + intercepts
+        loss, by = log_loss(self._labels, logits, floor, self._noise.confusion, self._noise.slips)
+
+        stray, prior_rows = floor.sum(), _STRAY_ROWS + _ORDINARY_ROWS
+        loss += prior_rows * np.log1p(stray) - _STRAY_ROWS * np.log(stray)
         loss += theta @ (_RIDGE * theta / 2 + prices)
-        loss += (_INTERCEPT_RIDGE * intercepts @ intercepts + _NOISE_RIDGE * gaps @ gaps) / 2
-
-        pull = self._weights / given
-        by_logit = true * (pull * own_true)
-        by_logit.ravel()[self._own] -= pull * own_true
-        by_noise = (
-            all_rows / (1 + all_noise) - _NOISY_ROWS / all_noise - np.bincount(self._labels, pull, len(noise))
-        )
-        by_log_noise = by_noise * noise + _NOISE_RIDGE * gaps
+        loss += (INTERCEPT_RIDGE * intercepts @ intercepts + _FLOOR_RIDGE * gaps @ gaps) / 2
+        by_vote = by.logits if len(floor) > 2 else by.logits[:, 1] - by.logits[:, 0]
         gradient = (
-            self._votes @ by_logit.ravel() + _RIDGE * theta + prices,
-            by_logit.sum(axis=1) + _INTERCEPT_RIDGE * intercepts,
-            by_log_noise.reshape(len(point) - len(theta) - len(noise), -1).sum(axis=1),
+            self._votes @ by_vote.ravel() + _RIDGE * theta + prices,
+            by.intercepts + INTERCEPT_RIDGE * intercepts,
+            (by.floor + prior_rows / (1 + stray) - _STRAY_ROWS / stray) * floor + _FLOOR_RIDGE * gaps,
         )
-        return loss / rows, np.concatenate(gradient) / rows
+        return loss, np.concatenate(gradient)
 
-    def _blend(self, point: Floats) -> Blend:
-        theta, intercepts, log_noise = self._parts(point)
-        theta = theta / self._spreads
-        link = Link(float(theta.sum()), intercepts - theta @ self._means, np.exp(log_noise))
-        # Votes that say nothing get a scale of zero, and then any one candidate will do.
-        return Blend(theta / link.scale if link.scale else np.eye(self._count)[0], link)
+
+def _hardened(soft_labels: Floats32, labels: Labels) -> tuple[Ints, Labels]:
+    """Each row's place once for each class that evenly spaced draws give it, with those as true labels."""
+    offsets = np.random.default_rng(0).random((len(soft_labels), 1))
+    reached = np.ceil(_DRAWS * soft_labels.cumsum(axis=1) / soft_labels.sum(axis=1)[:, None] - offsets)
+    draws = np.diff(reached.clip(0, _DRAWS), prepend=0)
+    places, classes = np.nonzero(draws)
+    weights = labels.weights[places] * draws[places, classes] / _DRAWS
+    checked = np.full(len(places), CHECKED, np.int32)
+    return places, Labels(classes.astype(np.int32), checked, weights, labels.classes)

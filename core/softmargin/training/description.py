@@ -29,9 +29,9 @@ from softmargin.reports.history import Curves, trace_rounds
 from softmargin.reports.importance import feature_importance
 from softmargin.reports.metrics import measure, measure_held_out
 from softmargin.reports.report import Report
+from softmargin.reports.suspects import Findings
 from softmargin.search.choice import Choice
 from softmargin.search.results import Fitted
-from softmargin.search.stacking import Stack
 from softmargin.threads import Threads
 from softmargin.training.advice import advise
 from softmargin.training.request import TrainRequest
@@ -88,12 +88,20 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     report = Report(data.rows, data.labels, data.row_weights, margins_of(votes, data.labels), influence)
     if choice is None:
         return report
-    # Weights say which rows matter, not which labels are wrong, so the suspects get a link of their own.
-    unweighted = replace(training.sample, sample_weight=np.ones(len(votes)))
-    stack = Stack.of([choice.votes.astype(np.float32)], unweighted, np.arange(len(votes)))
-    scores, suggested = stack.fit_noise_by_class().link.chance_of_error(choice.votes, data.labels)
-    margins = margins_of(choice.votes, data.labels)
-    return replace(report, validation_margins=margins, scores=scores, suggested=suggested.astype(np.int32))
+    diagnosis, noise = choice.diagnosis, choice.diagnosis.noise
+    posterior = noise.posterior(diagnosis.probabilities, data.labels, data.labellers)
+    findings = Findings.from_posterior(posterior, data.labels)
+    return replace(
+        report,
+        validation_margins=margins_of(choice.votes, data.labels),
+        scores=findings.scores,
+        suggested=findings.suggested,
+        probabilities=diagnosis.probabilities,
+        confusion=noise.confusion,
+        slips=noise.slips,
+        noise_range=np.array(diagnosis.noise_range),
+        labellers=data.labellers,
+    )
 
 
 def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) -> Summary:
@@ -130,6 +138,8 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
             for feature in np.argsort(-importance, kind="stable")
         ],
         estimated_noise=None if report.scores is None else float(report.scores.mean()),
+        noise_range=choice.diagnosis.noise_range if choice else None,
+        labeller=data.roles.labeller,
         holds_training_rows=any(LEARNERS[member.learner].holds_training_rows for member in members),
         rows=len(data.labels),
         folds=choice.folds if choice else 0,

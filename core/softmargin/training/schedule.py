@@ -53,10 +53,13 @@ class Schedule:
 
         def tick() -> None:
             self._tasks_done += step
-            stage, done = self._stage, min(self._tasks_done / self._tasks, 1)
-            progress(stage.starts_at + done * (stage.ends_at - stage.starts_at), stage.name)
+            self.report(progress)
 
         return self._runner.run(task, tick)
+
+    def report(self, progress: Progress) -> None:
+        stage, done = self._stage, min(self._tasks_done / self._tasks, 1)
+        progress(stage.starts_at + done * (stage.ends_at - stage.starts_at), stage.name)
 
     def _timed(self, task: Task, tasks_left: int) -> Task:
         if self._time_limit is None:

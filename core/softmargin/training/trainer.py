@@ -40,7 +40,8 @@ class Trainer:
             for stage in (SEARCHING, REFINING, FITTING)
         ]
         searching, refining, fitting = stages
-        candidates, choice = select(self._request, self._runner, searching, refining)
+        tick = partial(self._schedule.report, progress)
+        candidates, choice = select(self._request, self._runner, searching, refining, tick)
         fits = fitting([Task(candidates=[candidate]) for candidate in candidates])
         progress(FITTING.ends_at, "measuring")
         training = Training(self._request, self._data, self._sample, candidates, fits, choice, self._splitter)
@@ -57,4 +58,11 @@ def _sample_of(data: TrainingSet, request: TrainRequest) -> Sample:
         weights = np.maximum(weights * data.class_weights[data.labels], np.finfo(np.float64).tiny)
     # A weight counts copies of a row. Weights that average less than one can only be meant as proportions.
     sample_weight = weights / min(weights.mean(), 1.0)
-    return Sample(data.encoded, data.encoder.levels, data.labels, sample_weight, len(data.classes))
+    return Sample(
+        data.encoded,
+        data.encoder.levels,
+        data.labels,
+        sample_weight,
+        len(data.classes),
+        labellers=data.labellers,
+    )

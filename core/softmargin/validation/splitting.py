@@ -93,7 +93,7 @@ def _columns(
     for column in table.columns:
         name = column.name
         # The only feature, held out, would leave nothing to learn from.
-        if name in (data.target, data.roles.weight) or data.encoder.names == [name]:
+        if name in (data.target, data.roles.weight, data.roles.labeller) or data.encoder.names == [name]:
             continue
         if column.type in ("number", "date"):
             quantity = "date" if column.type == "date" else "number"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
-from softmargin.reports.suspects import rank_suspects
+from softmargin.reports.suspects import Findings, rank_suspects
 from tests.support.fitting import fit_once, noisy_rings, predict, train, trainer
 
 ONE_BOOSTER = {"algorithm": "adaboost_reg", "params": {"rounds": 40}}
@@ -24,15 +24,20 @@ def test_auto_sees_through_wrong_labels(rings):
     assert model.summary.metrics.validation.error == pytest.approx(np.mean(labels != unseen["y"]), abs=0.04)
 
 
+def ranked(trained, **page):
+    findings = Findings.of(trained.report)
+    return rank_suspects(trained.report, findings, trained.model.classes, findings.open_rows(), **page)
+
+
 def test_suspects_are_the_flipped_rows_with_their_true_labels(rings):
     columns, truth, trained = rings
     flipped = columns["y"] != truth
     assert average_precision_score(flipped, trained.report.scores) > 0.93
     assert trained.model.summary.estimated_noise == pytest.approx(flipped.mean(), abs=0.05)
-    top = rank_suspects(trained.report, trained.model.classes, limit=100)
+    top = ranked(trained, limit=100)
     assert np.mean(truth[top["row"]] == top["suggested"]) > 0.95
     assert top["score"] == sorted(top["score"], reverse=True)
-    assert rank_suspects(trained.report, trained.model.classes, limit=30, offset=70)["row"] == top["row"][70:]
+    assert ranked(trained, limit=30, offset=70)["row"] == top["row"][70:]
 
 
 def test_a_useless_feature_is_unimportant(rings):
