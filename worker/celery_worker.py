@@ -12,15 +12,15 @@ from typing import Any, NoReturn
 from uuid import uuid4
 
 from billiard import active_children
-from billiard.exceptions import WorkerLostError
 from billiard.util import get_logger
 from celery import Celery, current_app, shared_task, signals
-from celery.worker.request import Request
 
 from store.claims import release_work
-from store.database import Database, DatabaseUnavailableError
-from worker.broker import TASK, Broker, celery_settings
+from store.database import Database
+from store.errors import DatabaseUnavailableError
+from worker.broker import TASK, Broker, new_app
 from worker.logs import configure_logging
+from worker.pool_watch import PoolWatch
 from worker.settings import Settings
 
 _POOL_SETTINGS = {
@@ -32,8 +32,11 @@ _POOL_SETTINGS = {
     "worker_cancel_long_running_tasks_on_connection_loss": False,
     "broker_connection_retry_on_startup": True,
     "broker_connection_max_retries": None,
+    "broker_channel_error_retry": True,  # in a failover Redis answers, but with an error
 }
-_CANNOT_START = signal.SIGUSR1  # from a process of the pool to the main one
+# From a process of the pool to the main one.
+_CANNOT_START = signal.SIGUSR1
+_WARM = signal.SIGUSR2
 
 logger = logging.getLogger(__name__)
 _stopping = threading.Event()
@@ -57,12 +60,15 @@ def run_worker(settings: Settings, worker_id: str) -> NoReturn:
     """Works until SIGTERM or SIGINT."""
     own = {"softmargin_settings": settings, "softmargin_worker": worker_id}
     prefetch = {"worker_disable_prefetch": not settings.embedded}
-    app = WorkerApp(changes=celery_settings(settings) | _POOL_SETTINGS | prefetch | own)
+    app = new_app(settings, WorkerApp, **_POOL_SETTINGS | prefetch | own)
     worker = app.WorkController(
-        concurrency=settings.concurrency, without_mingle=True, without_gossip=True, without_heartbeat=True
+        concurrency=settings.pool_size, without_mingle=True, without_gossip=True, without_heartbeat=True
     )
     for stop_signal, status in {signal.SIGTERM: 0, signal.SIGINT: 0, _CANNOT_START: 1}.items():
         signal.signal(stop_signal, partial(_stop, settings, worker_id, status))
+    watch = PoolWatch(settings.pool_size, partial(_note_death, settings, worker_id), _give_up, _stopping)
+    signal.signal(_WARM, watch.note_warm)
+    watch.start()
     # Celery's tracker removes the pool's semaphores after _stop, as we intend, and would warn that it did.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:semaphore_tracker")
     get_logger().propagate = True  # or the pool's own messages would bypass our format
@@ -85,21 +91,21 @@ def release_and_announce(settings: Settings, prefix: str, crash: str | None = No
     database.close()
 
 
-class WatchedRequest(Request):
-    def on_failure(self, exc_info: Any, *arguments: Any, **options: Any) -> None:
-        """In the main process: frees a dead process's job now, with the reason, rather than a lease later."""
-        if _stopping.is_set():
-            return
-        super().on_failure(exc_info, *arguments, **options)
-        error = getattr(exc_info.exception, "exc", exc_info.exception)
-        if isinstance(error, WorkerLostError):
-            how = str(error).removeprefix("Worker exited prematurely: ").partition(" Job:")[0]
-            config = self.app.conf
-            process_id = f"{config.softmargin_worker}{self.worker_pid}/"
-            release_and_announce(config.softmargin_settings, process_id, f"its process ended with {how}")
+def _note_death(settings: Settings, worker_id: str, pid: int, how: str) -> None:
+    """Frees a dead process's job now, with the reason, rather than a lease later."""
+    release_and_announce(settings, f"{worker_id}{pid}/", f"its process ended with {how}")
 
 
-@shared_task(name=TASK, Request=WatchedRequest)
+def _give_up(how: str) -> None:
+    logger.error(
+        "The worker's processes keep ending with %s while they warm up, most often for want of memory: "
+        "give the worker more, or lower SOFTMARGIN_CONCURRENCY.",
+        how,
+    )
+    os.kill(os.getpid(), _CANNOT_START)
+
+
+@shared_task(name=TASK)
 def work() -> None:
     _start_process()()
 
@@ -111,6 +117,8 @@ def _warm_up(**_: Any) -> None:
     except Exception as error:  # Celery would carry on, with a process that takes messages and does nothing
         logger.exception("A worker process could not start: %s", error)
         os.kill(os.getppid(), _CANNOT_START)
+    else:
+        os.kill(os.getppid(), _WARM)
 
 
 @signals.setup_logging.connect
@@ -123,9 +131,7 @@ def _start_process() -> Callable[[], None]:
     from worker.pool import start_process, take_work  # the main process needs none of the numerical libraries
 
     config = current_app.conf
-    return partial(
-        take_work, start_process(f"{config.softmargin_worker}{os.getpid()}/", config.softmargin_settings)
-    )
+    return partial(take_work, start_process(config.softmargin_worker, config.softmargin_settings))
 
 
 def _stop(settings: Settings, worker_id: str, status: int, *_: object) -> None:

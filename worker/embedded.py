@@ -13,10 +13,13 @@ from softmargin.errors import SoftmarginError
 from store.database import Database
 from store.workers import count_workers
 from worker.celery_worker import new_worker_id, release_and_announce, run_worker
+from worker.chores import surviving
 from worker.logs import configure_logging
+from worker.pool_watch import describe_exit
 from worker.settings import Settings
 
 _RESTART_SECONDS = 1
+_LONGEST_PAUSE_SECONDS = 60  # before the restart of a worker that keeps failing
 _STOP_SECONDS = 10
 
 logger = logging.getLogger(__name__)
@@ -57,13 +60,18 @@ class EmbeddedWorker:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
     def _supervise(self) -> None:
+        pause = _RESTART_SECONDS
         while True:
-            status = self._process.wait()
-            if self._stopping.wait(_RESTART_SECONDS):
+            started, how = time.monotonic(), describe_exit(self._process.wait())
+            if time.monotonic() - started > _LONGEST_PAUSE_SECONDS:
+                pause = _RESTART_SECONDS
+            if self._stopping.wait(pause):
                 return
-            logger.error("The worker stopped; starting another", extra={"status": status})
-            release_and_announce(self._settings, self._id, f"the worker ended with status {status}")
-            self._start()
+            pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+            logger.error("The worker stopped; starting another", extra={"status": how})
+            with surviving("Starting a worker"):
+                release_and_announce(self._settings, self._id, f"the worker ended with {how}")
+                self._start()
 
 
 def _stop_with_launcher() -> None:

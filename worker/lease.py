@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable
 from typing import Self, TypeVar
 
-from store.database import DatabaseUnavailableError
+from store.errors import DatabaseUnavailableError
+from worker.chores import surviving
 
 Result = TypeVar("Result")
 
@@ -54,10 +55,8 @@ class Lease:
 
     def _keep(self) -> None:
         while not self._lost and not self._ended.wait(_RENEW_SECONDS):
-            try:
+            with surviving("Renewing a lease"):  # the work goes on, and the sweeper allows for an outage
                 self._lost = not self._renew(*self._status)
-            except DatabaseUnavailableError:
-                continue  # the work goes on, and the sweeper allows for the outage
         if not self._ended.wait(self._grace_seconds):
             logger.warning("Work went on after it was cancelled or taken away; ending its process")
             os._exit(_EXIT_STATUS)

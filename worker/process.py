@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from softmargin.tables.storage import load_table
 from softmargin.training.request import TrainRequest
 from softmargin.training.trainer import Trainer
+from store.claims import Capacity
 from store.database import Database
 from store.datasets import read_dataset
 from worker.broker import Broker
@@ -15,6 +16,7 @@ from worker.settings import Settings
 @dataclass(frozen=True)
 class Process:
     id: str
+    capacity: Capacity | None
     settings: Settings
     threads: int
     database: Database

@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import URL
 
 from softmargin.limits import Limits
+from worker.redis_url import normalize_redis_url
 
 
 class Settings(BaseSettings):
@@ -32,12 +34,26 @@ class Settings(BaseSettings):
 
     @property
     def embedded(self) -> bool:
-        """Whether `serve` runs its own worker, with the queue in a file."""
+        """Whether `serve` runs its own worker, with no broker."""
         return self.broker_url is None
 
     @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.data_dir.resolve() / 'softmargin.db'}"
+        return self.database_url or URL.create("sqlite", database=str(self.database_file)).render_as_string()
+
+    @property
+    def database_file(self) -> Path:
+        return self.data_dir.resolve() / "softmargin.db"
+
+    @property
+    def pool_size(self) -> int:
+        """Where no other worker can take a short job, one more process is kept for those."""
+        return self.concurrency + self.embedded
+
+    @property
+    def shares_fits(self) -> bool:
+        """A lone job on one machine has the cores already, and a second process would double its memory."""
+        return not self.embedded or self.concurrency > 1
 
     @field_validator("log_level", "log_format", mode="before")
     @classmethod
@@ -50,8 +66,7 @@ class Settings(BaseSettings):
             ("postgresql://", "postgres://", "postgresql+psycopg://", "sqlite:///")
         ):
             raise ValueError("SOFTMARGIN_DATABASE_URL must start with postgresql:// or sqlite:///.")
-        if self.broker_url and not self.broker_url.startswith(("redis://", "rediss://")):
-            raise ValueError("SOFTMARGIN_BROKER_URL must start with redis:// or rediss://.")
+        self.broker_url = self.broker_url and normalize_redis_url(self.broker_url)
         if not all(map(_has_valid_port, (self.database, self.broker_url or ""))):
             raise ValueError(
                 "A URL's port is not a number. If a password holds / ? # or @, percent-encode it."
@@ -66,6 +81,7 @@ class Settings(BaseSettings):
 def _has_valid_port(url: str) -> bool:
     """Left to the drivers, the error would quote the part of the password that was taken for a port."""
     try:
-        return urlsplit(url).port != 0
+        hosts = url.partition("://")[2].partition("/")[0].partition("?")[0].rpartition("@")[2].split(",")
+        return all(urlsplit(f"//{host}").port != 0 for host in hosts)
     except ValueError:
         return False

@@ -6,8 +6,10 @@ import time
 from typing import Self
 
 from store.claims import read_backlog, requeue_lapsed
-from store.database import Database, DatabaseUnavailableError
+from store.database import Database
+from store.errors import DatabaseUnavailableError
 from worker.broker import Broker
+from worker.chores import surviving
 from worker.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -30,6 +32,10 @@ class Sweeper:
         self._stopped.set()
 
     def sweep(self) -> None:
+        self._database.maintain()
+        if not self._database.is_writable():  # so nobody can renew a lease
+            self._last_contact = 0.0
+            return
         backlog = read_backlog(self._database)
         if self._leases_are_trusted() and backlog.lapsed_jobs:
             for job_id in requeue_lapsed(self._database):
@@ -50,9 +56,8 @@ class Sweeper:
 
     def _run(self) -> None:
         while not self._stopped.wait(min(1.0, self._lease / 8)):
-            try:
-                self.sweep()
-            except DatabaseUnavailableError:
-                self._last_contact = 0.0
-            except Exception:
-                logger.exception("A sweep failed")
+            with surviving("A sweep"):
+                try:
+                    self.sweep()
+                except DatabaseUnavailableError:
+                    self._last_contact = 0.0

@@ -12,7 +12,7 @@ from store.models import NewVersion
 from worker.lease import Lease, LeaseLostError, through_outage
 from worker.logs import log_context
 from worker.process import Process
-from worker.spreading import spread_wave
+from worker.shared_fits import distribute_fits
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,8 @@ def run_job(process: Process, claim: Claim) -> None:
 
 def _train(process: Process, claim: Claim, lease: Lease) -> str:
     trainer = process.load_trainer(claim.dataset, claim.request)
-    trained = trainer.train(lease.watch, partial(spread_wave, process, claim, lease, trainer))
+    distribute = partial(distribute_fits, process, claim, lease, trainer)
+    trained = trainer.train(lease.watch, distribute if process.settings.shares_fits else None)
     lease.watch(0.99, "saving")
     new = NewVersion(
         dump_model(trained.model), trained.model.summary.model_dump(), dump_report(trained.report)

@@ -52,9 +52,10 @@ def worker(
         return
     from worker.celery_worker import new_worker_id, run_worker
     from worker.runtime import prepare_environment
-    from worker.start import prepare_database
+    from worker.start import check_broker, prepare_database
 
     prepare_database(settings)
+    check_broker(settings)
     prepare_environment(settings)
     run_worker(settings, new_worker_id())
 

@@ -22,7 +22,8 @@ from softmargin.kernel_cache import compiling_alone
 from store.database import Database
 from worker.embedded import EmbeddedWorker
 from worker.runtime import prepare_environment
-from worker.start import prepare_database
+from worker.scratch import scratch_folder
+from worker.start import check_broker, prepare_database
 
 Factory = Callable[[], Any] | str
 
@@ -37,10 +38,11 @@ def serve(settings: ApiSettings, host: str, port: int, processes: int) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(_bind(host, port, settings))
         prepare_database(settings)
+        check_broker(settings)
         prepare_environment(settings)
+        stack.enter_context(scratch_folder())
         if processes > 1:
-            metrics_folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="softmargin-metrics-"))
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_folder
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="metrics-")
         worker = stack.enter_context(EmbeddedWorker(settings)) if settings.embedded else None
         with _explaining_delay():
             api = _load_api(processes)

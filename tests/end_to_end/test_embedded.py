@@ -11,7 +11,7 @@ import pytest
 from tests.end_to_end.journey import train_predict_and_restart
 from tests.support.programs import Program, is_alive, wait_for
 from tests.support.service import SOFTMARGIN, Api
-from tests.support.training import SLOW, answer, ended_job, scores, start_job, train, upload
+from tests.support.training import ENDLESS, QUICK, SLOW, answer, ended_job, scores, start_job, train, upload
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,8 @@ def shared_api(tmp_path_factory):
     for package in ("app", "core", "migrations", "store", "worker"):
         (folder / package).mkdir()
         (folder / package / "__init__.py").write_text("raise SystemExit('Imported from the current folder')")
-    with Api(folder, {"SOFTMARGIN_LEASE_SECONDS": "2"}) as api:
+    (folder / "tmp").mkdir()
+    with Api(folder, {"SOFTMARGIN_LEASE_SECONDS": "2", "TMPDIR": str(folder / "tmp")}) as api:
         yield api
 
 
@@ -54,14 +55,35 @@ def test_the_first_journey_on_sqlite(api):
 
 
 def test_the_whole_service_is_killed_and_restarted(api, running_job):
-    api.kill()
+    def uploads():
+        return [file for file in (api.folder / "tmp").rglob("*") if file.is_file()]
+
+    with socket.create_connection(("127.0.0.1", api.port)) as unfinished:
+        head = b"POST /datasets HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 9000000\r\n\r\n"
+        unfinished.sendall(head + b"1,2\n" * 1_000_000)
+        wait_for(uploads)
+        api.kill()
     api.start()
+    assert uploads() == []
     running_job()
 
 
 def test_a_worker_that_dies_is_replaced(api, running_job):
     api.pool()[0].parent().kill()
     running_job()
+
+
+def test_a_short_job_passes_long_ones_even_after_idle_processes_were_killed(api):
+    client, dataset = api.client, upload(api.client, 20_000)
+    wait_for(lambda: len(api.pool()) == 2)
+    for process in api.pool():
+        process.kill()
+    long_jobs = [start_job(client, f"long{number}", dataset, ENDLESS) for number in range(2)]
+    train(client, "short", dataset, QUICK)
+    assert [answer(client.get(f"/jobs/{job}"))["state"] for job in long_jobs] == ["running", "queued"]
+    assert client.delete(f"/jobs/{long_jobs[0]}").status_code == 409
+    for job in reversed(long_jobs):
+        answer(client.post(f"/jobs/{job}/cancel"))
 
 
 def test_ctrl_c_stops_every_process(api):

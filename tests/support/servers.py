@@ -1,4 +1,4 @@
-"""Postgres and Redis, each with its data in a temporary folder."""
+"""Postgres, PgBouncer and Redis, each with its data in a temporary folder."""
 
 import shutil
 import signal
@@ -11,6 +11,7 @@ from uuid import uuid4
 
 import psycopg
 import redis
+from sqlalchemy import make_url
 
 from tests.support.programs import Program, find_program, unprivileged_user
 from tests.support.serving import free_port
@@ -40,18 +41,30 @@ class Postgres(Program):
             return False
         return True
 
-    def create_database(self, name: str | None = None) -> str:
+    def run(self, *statements: str, database: str = "postgres") -> None:
+        with psycopg.connect(f"{self._server}/{database}", autocommit=True) as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    @contextmanager
+    def read_only(self) -> Iterator[None]:
+        """As the old primary is in a failover."""
+        self.run("ALTER SYSTEM SET default_transaction_read_only = on", "SELECT pg_reload_conf()")
+        try:
+            yield
+        finally:
+            self.run("ALTER SYSTEM RESET default_transaction_read_only", "SELECT pg_reload_conf()")
+
+    def create_database(self, name: str | None = None, options: str = "") -> str:
         """A new, empty database's URL."""
         name = name or f"test_{uuid4().hex}"
-        with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.run(f"CREATE DATABASE {name} {options}")
         return f"{self._server}/{name}"
 
     def create_schema(self) -> str:
         """A URL that acts as an empty database, without the hundreds of files that a real one takes."""
         name = f"test_{uuid4().hex}"
-        with psycopg.connect(f"{self._server}/postgres") as connection:
-            connection.execute(f"CREATE SCHEMA {name}")
+        self.run(f"CREATE SCHEMA {name}")
         return f"{self._server}/postgres?options=-csearch_path%3D{name}"
 
 
@@ -77,6 +90,32 @@ def running_postgres(role: str = "softmargin", password: str = "postgres-secret"
             yield server
 
 
+class Pooler(Program):
+    """PgBouncer, which gives each transaction another of its connections to the database at `url`."""
+
+    stop_signal = signal.SIGQUIT
+
+    def __init__(self, folder: Path, url: str) -> None:
+        direct, port = make_url(url), free_port()
+        self.url = direct.set(port=port).render_as_string(hide_password=False)
+        server = f"host={direct.host} port={direct.port} user={direct.username} password={direct.password}"
+        options = {
+            "listen_addr": "127.0.0.1",
+            "listen_port": port,
+            "unix_socket_dir": "",
+            "auth_type": "any",
+            "pool_mode": "transaction",
+            "server_round_robin": 1,
+            "server_login_retry": 1,
+        } | ({"user": user} if (user := unprivileged_user()) else {})
+        lines = ["[databases]", f"* = {server}", "[pgbouncer]", *(f"{k} = {v}" for k, v in options.items())]
+        (folder / "pgbouncer.ini").write_text("\n".join(lines))
+        super().__init__([find_program("pgbouncer", Path("/usr/sbin")), "pgbouncer.ini"], folder)
+
+    def is_ready(self) -> bool:
+        return "process up" in self.log
+
+
 class Redis(Program):
     """It saves nothing, so a restart empties it."""
 
@@ -85,6 +124,16 @@ class Redis(Program):
         self.url = f"redis://127.0.0.1:{self.port}/0"
         address = ["--bind", "127.0.0.1", "--port", str(self.port)]
         super().__init__([find_program("redis-server"), *arguments, *address], folder)
+
+    @contextmanager
+    def demoted(self) -> Iterator[None]:
+        """A replica for a while, as the old primary is in a failover."""
+        with Redis(self.folder) as primary, redis.Redis.from_url(self.url) as client:
+            client.replicaof("127.0.0.1", primary.port)
+            try:
+                yield
+            finally:
+                client.replicaof("NO", "ONE")
 
     def is_ready(self) -> bool:
         try:

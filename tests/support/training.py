@@ -10,6 +10,7 @@ import numpy as np
 QUICK = {"algorithm": "adaboost_reg", "folds": 2, "params": {"c": 0.1, "rounds": 20}}
 # A second or so on 20,000 rows: long enough to be caught in the middle.
 SLOW = {"algorithm": "adaboost_reg", "folds": 0, "params": {"c": 0.1, "rounds": 1000}}
+ENDLESS = {"algorithm": "adaboost_reg", "folds": 20, "params": {"rounds": 2000}}
 ROWS = np.random.default_rng(1).normal(size=(50, 6)).round(3).tolist()
 COLUMNS = [f"x{number}" for number in range(6)]
 

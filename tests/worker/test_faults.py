@@ -1,14 +1,15 @@
 """Whatever breaks, an accepted job ends with exactly one model, the same as without the fault."""
 
 import re
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from store.jobs import get_job
 from tests.support.programs import is_alive, wait_for
-from tests.support.training import QUICK, SLOW, answer, ended_job, predict, scores, start_job, train
-
-ENDLESS = {"algorithm": "adaboost_reg", "folds": 20, "params": {"rounds": 2000}}
+from tests.support.service import Worker
+from tests.support.training import ENDLESS, QUICK, SLOW, answer, ended_job, predict, scores, start_job, train
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +105,49 @@ def test_postgres_is_down_from_the_middle_of_a_job_to_past_its_end(cluster, clie
     assert client.get(f"/jobs/{job}").status_code == client.get("/health/ready").status_code == 503
     cluster.start()
     check(job, crashes=0)
+
+
+def test_postgres_is_read_only_for_longer_than_a_lease(cluster, client, dataset, submit, check):
+    job = submit()
+    cluster.holder(job)
+    with cluster.postgres.read_only():
+        wait_for(lambda: answer(client.get("/health/ready"))["workers"] == 0)
+        assert answer(client.get("/health/ready")).items() >= {("status", "degraded"), ("writable", False)}
+        refused = client.post("/train", json={"name": "refused", "dataset": dataset, "target": "y"})
+        assert (refused.status_code, "read-only" in refused.json()["detail"]) == (503, True)
+    check(job, crashes=0)
+    wait_for(lambda: answer(client.get("/health/ready"))["workers"] == 2)
+
+
+def test_redis_is_a_replica_for_a_while(cluster, submit, check):
+    def reconnections():
+        return [worker.log.count("Connection to broker lost") for worker in cluster.workers]
+
+    before = reconnections()
+    with cluster.redis.demoted():
+        job = submit()
+        wait_for(lambda: all(now > then for now, then in zip(reconnections(), before, strict=True)))
+    check(job, crashes=0)
+    assert all(worker.running for worker in cluster.workers)
+
+
+def test_a_worker_whose_processes_die_while_warming_up_stops(cluster, tmp_path):
+    worker = Worker(tmp_path, cluster.env)
+    worker.launch()
+
+    def kill_its_pool():
+        with suppress(psutil.NoSuchProcess):
+            for member in worker.family():
+                if "spawn_main" in " ".join(member.cmdline()) and member.cpu_times().user > 0.2:
+                    member.kill()
+        return not worker.running
+
+    try:
+        wait_for(kill_its_pool)
+    finally:
+        worker.stop()
+    assert worker.process.returncode == 1
+    assert "keep ending with SIGKILL while they warm up" in worker.log
 
 
 def test_a_message_is_delivered_twice(cluster, submit, check):

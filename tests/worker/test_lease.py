@@ -8,13 +8,14 @@ from tests.support.programs import wait_for
 from worker.lease import Lease, LeaseLostError
 
 
-def test_a_lease_outlasts_an_outage_and_stops_the_work_when_refused():
+@pytest.mark.parametrize("error", [DatabaseUnavailableError, RuntimeError])
+def test_a_lease_outlasts_any_error_and_stops_the_work_when_refused(error):
     reports = []
 
     def renew(progress, stage):
         reports.append((progress, stage))
         if len(reports) == 1:
-            raise DatabaseUnavailableError
+            raise error
         return len(reports) < 3
 
     with Lease(renew, grace_seconds=600) as lease:

@@ -26,6 +26,10 @@ def test_settings_come_from_the_environment(monkeypatch):
             {"database_url": "sqlite:///a.db", "broker_url": "amqp://:secret@127.0.0.1"},
             "must start with redis://",
         ),
+        ({"database_url": "postgresql://user:secret/word@127.0.0.1/db"}, "percent-encode"),
+        ({"broker_url": "redis://:secret@127.0.0.1/jobs"}, "database's number"),
+        ({"broker_url": "redis://:secret@127.0.0.1?ssl_cert_reqs=required"}, "parameter that it cannot use"),
+        ({"broker_url": "rediss://:secret@127.0.0.1?ssl_cert_reqs=yes"}, "required, optional or none"),
         ({"broker_url": "redis://:secret@127.0.0.1"}, "needs SOFTMARGIN_DATABASE_URL"),
     ],
 )

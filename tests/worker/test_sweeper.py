@@ -17,10 +17,6 @@ from worker.sweeper import Sweeper
 
 @pytest.fixture
 def settings(database_url, tmp_path):
-    """SQLite with the queue in a file, or Postgres with Redis."""
-    if database_url.startswith("sqlite"):
-        yield Settings(database_url=database_url, data_dir=tmp_path)
-        return
     with Redis(tmp_path) as redis:
         yield Settings(database_url=database_url, broker_url=redis.url)
 

@@ -1,6 +1,6 @@
-"""Both sides of sharing a wave of fits: the job's owner, and the idle workers that help it.
+"""Both sides of sharing a batch of fits: the job's own worker, its owner, and the idle workers that join it.
 
-The owner runs every fit that no helper has, so it needs no one, and nobody has to ask "am I the last?".
+The owner runs every fit that no other worker has taken, so it depends on none of them.
 """
 
 import logging
@@ -11,7 +11,7 @@ from functools import partial
 from softmargin.threads import Threads
 from softmargin.training.trainer import Trainer
 from store.claims import Claim, read_backlog
-from store.database import DatabaseUnavailableError
+from store.errors import DatabaseUnavailableError
 from store.fits import (
     Fit,
     claim_fit,
@@ -32,7 +32,7 @@ _POLL_SECONDS = 0.03
 logger = logging.getLogger(__name__)
 
 
-def spread_wave(
+def distribute_fits(
     process: Process, claim: Claim, lease: Lease, trainer: Trainer, tasks: list[bytes]
 ) -> list[bytes]:
     """The tasks' results in order, whoever ran them."""
@@ -45,16 +45,16 @@ def spread_wave(
     def run(position: int) -> None:
         results[position] = trainer.run_task(tasks[position], lease.watch)
 
-    def run_free_fits(wave: str) -> None:
-        while (position := withdraw_fit(process.database, wave)) is not None:
+    def run_free_fits(batch: str) -> None:
+        while (position := withdraw_fit(process.database, batch)) is not None:
             run(position)
 
     with suppress(DatabaseUnavailableError):
-        wave = offer_batch(process.database, claim, tasks)
+        batch = offer_batch(process.database, claim, tasks)
         process.broker.announce_job()
         while True:
-            threads.map(run_free_fits, [wave] * threads.count)
-            results.update(collect_results(process.database, wave, missing()))
+            threads.map(run_free_fits, [batch] * threads.count)
+            results.update(collect_results(process.database, batch, missing()))
             if not missing():
                 break
             lease.check()
@@ -63,12 +63,12 @@ def spread_wave(
     return [results[position] for position in range(len(tasks))]
 
 
-def help_a_job(process: Process) -> None:
-    """Runs the fits of another worker's job, wave after wave, until it ends or there is better to do."""
+def join_a_job(process: Process) -> None:
+    """Runs the fits of another worker's job, batch after batch, until it ends or there is better to do."""
     job_id = find_job_with_fits(process.database)
     if job_id is None:
         return
-    process.broker.announce_job()  # each helper calls the next, so a wave needs only one message
+    process.broker.announce_job()  # each worker calls the next, so a batch needs only one message
     job = get_job(process.database, job_id)
     if job.dataset is None:
         return
@@ -79,11 +79,11 @@ def help_a_job(process: Process) -> None:
         while _is_worth_staying(process, job_id):
             fits += sum(threads.map(partial(_run_offered_fits, process, trainer), [job_id] * threads.count))
             time.sleep(_POLL_SECONDS)
-        logger.info("Helped with a job", extra={"fits": fits})
+        logger.info("Ran another worker's fits", extra={"fits": fits})
 
 
 def _is_worth_staying(process: Process, job_id: str) -> bool:
-    """Staying between waves spares loading the table again."""
+    """Staying between batches spares loading the table again."""
     return (
         not read_backlog(process.database).queued_jobs
         and find_job_with_fits(process.database) in (job_id, None)

@@ -11,8 +11,8 @@ from tests.support.training import QUICK, ended_job, scores, start_job, train
 SEARCH = {"algorithm": "adaboost_reg", "folds": 4, "params": {"c": 0.1, "rounds": 600, "depth": 3}}
 
 
-def helped(cluster, job):
-    events = (event for worker in cluster.workers for event in worker.events("Helped with a job"))
+def fits_run_by_others(cluster, job):
+    events = (event for worker in cluster.workers for event in worker.events("Ran another worker's fits"))
     return sum(event["fits"] for event in events if event["job"] == job)
 
 
@@ -27,18 +27,18 @@ def alone(shared_cluster, client, dataset):
 def test_two_workers_make_the_same_model_as_one(cluster, client, dataset, alone):
     job = train(client, "shared", dataset, SEARCH)
     assert scores(client, job["model"]) == alone
-    assert wait_for(lambda: helped(cluster, job["id"])) > 0
+    assert wait_for(lambda: fits_run_by_others(cluster, job["id"])) > 0
     assert not count_rows(cluster.database).keys() & {"fits", "result_chunks"}
 
 
-def test_the_loss_of_a_helper_costs_only_its_fit(cluster, client, dataset, alone):
-    def a_helper_has_a_fit():
+def test_the_loss_of_another_worker_costs_only_its_fit(cluster, client, dataset, alone):
+    def another_has_a_fit():
         with cluster.database.read() as connection:
             return connection.scalar(select(fits.c.id).where(fits.c.state == "running"))
 
     job = start_job(client, "deserted", dataset, SEARCH)
     owner, _ = cluster.holder(job)
-    wait_for(a_helper_has_a_fit)
+    wait_for(another_has_a_fit)
     next(worker for worker in cluster.workers if worker is not owner).kill()
     assert scores(client, ended_job(client, job)["model"]) == alone
     assert get_job(cluster.database, job).crashes == 0
