@@ -1,6 +1,10 @@
 """`softmargin.Classifier` as scikit-learn's users hold it, and beside the service."""
 
+import json
 import pickle
+import signal
+import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -213,3 +217,40 @@ def test_only_a_long_fit_shows_progress(capsys, monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     quick().fit(POINTS, SIDES)
     assert "softmargin: measuring" in capsys.readouterr().err
+
+
+def test_a_large_batch_is_scored_on_threads_as_its_rows_are_alone(table, model):
+    threaded = pickle.loads(pickle.dumps(model)).set_params(n_jobs=2)
+    found = threaded.predict_proba(pd.concat([table] * 100))
+    np.testing.assert_allclose(found, np.tile(model.predict_proba(table), (100, 1)), atol=1e-6)
+
+
+def test_a_warning_points_at_the_callers_line(table, model):
+    with pytest.warns(SoftmarginWarning, match="gold") as caught:
+        model.predict(table.assign(plan="gold"))
+    assert caught[0].filename == __file__
+
+
+def test_ctrl_c_stops_every_thread_of_a_fit(monkeypatch):
+    reports = []
+
+    def interrupt_once(display, share, stage):
+        reports.append(share)
+        if len(reports) == 20:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    monkeypatch.setattr(progress.ProgressDisplay, "show", interrupt_once)
+    slow = quick(params={"c": 0.1, "rounds": 10_000, "depth": 1}, n_jobs=2)
+    with pytest.raises(KeyboardInterrupt):
+        slow.fit(POINTS, np.random.default_rng(0).integers(2, size=120))
+    assert len(reports) < 20_000  # the whole fit reports each of its 30,000 rounds
+
+
+def test_a_released_export_loads_and_answers_as_it_did():
+    folder = Path(__file__).parents[1] / "formats" / "version_1"
+    answers = json.loads((folder / "answers.json").read_text())
+    with (folder / "kept-1.safetensors").open("rb") as file:
+        loaded = softmargin.load(file)
+    expected = answers["predictions"]["kept@1"]
+    assert loaded.predict(answers["rows"]).tolist() == expected["labels"]
+    np.testing.assert_allclose(loaded.predict_proba(answers["rows"]), expected["probabilities"], atol=1e-4)

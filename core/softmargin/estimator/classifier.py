@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, BinaryIO, Literal, Self
 
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
@@ -146,15 +146,17 @@ class Classifier(
         return tags
 
 
-def load(file: str | os.PathLike[str] | bytes) -> Classifier:
+def load(file: str | os.PathLike[str] | bytes | BinaryIO) -> Classifier:
     """A fitted `Classifier` from a model file: one that `save` wrote, or an export of any released service.
 
     Parameters
     ----------
-    file : path, or the file's bytes
+    file : path, bytes or open file
 
     Examples
     --------
     >>> softmargin.load("churn.safetensors").predict(table)
     """
-    return Classifier._from_file(file if isinstance(file, bytes) else Path(file).read_bytes())
+    if isinstance(file, str | os.PathLike):
+        file = Path(file).read_bytes()
+    return Classifier._from_file(file if isinstance(file, bytes) else file.read())

@@ -1,5 +1,6 @@
 """What a fitted classifier holds, and the steps that its methods share."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -23,6 +24,9 @@ from softmargin.tables.table import Table
 
 
 class FittedState(BaseEstimator):
+    n_jobs: int | None
+    verbose: bool | None
+
     classes_: NDArray[Any]
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
@@ -51,15 +55,15 @@ class FittedState(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state | {"_model": load_model(state["_model"])} if "_model" in state else state)
 
-    def _adopt(self, model: Model, columns: list[str], *, named: bool) -> None:
-        """Takes a model, and forgets all that belonged to the one before."""
+    def _adopt(self, model: Model, columns: list[str], header: list[str] | None) -> None:
+        """Takes a model, and forgets the one before. `header` is the columns as X spelled them, if it did."""
         self._model, self._columns = model, columns
         self._report = self._table = self._ids = None
         self._gives_pandas = False
         self.classes_, self.n_features_in_ = np.array(model.classes), len(columns)
         self.__dict__.pop("feature_names_in_", None)
-        if named:
-            self.feature_names_in_ = np.array(columns, object)
+        if header:
+            self.feature_names_in_ = np.array(header, object)
 
     def _encode(self, data: Any) -> Encoded:
         encoded, notes = self.model_.encoder.encode(self._read(data))
@@ -67,20 +71,29 @@ class FittedState(BaseEstimator):
         return encoded
 
     def _read(self, data: Any, beside: Mapping[str, Any] | None = None) -> Table:
-        """New rows as a table. Columns are found by name or, where either side has none, by position."""
-        names = self.model_.encoder.names
+        rows, by_position = self._align(data)
+        if by_position:
+            rows = dict(zip(self._columns, split_columns(rows)[1], strict=True))
+        return read_frame(rows, ANY_SIZE, self._model.encoder.names, beside)
+
+    def _align(self, data: Any) -> tuple[Any, bool]:
+        """New rows, and whether their columns go by position, as they do where either side has no names."""
+        self._check_fitted()
         rows = check_rows(data)
-        if has_names(rows):
-            if hasattr(self, "feature_names_in_"):
-                return read_frame(rows, ANY_SIZE, names, beside)
-            header, columns = split_columns(rows)
-            if set(names) <= set(header or ()):
-                return read_frame(rows, ANY_SIZE, names, beside)
-            self._check_width(len(columns))
-            rows = dict(zip(self._columns, columns, strict=True))
+        if not has_names(rows):
+            width = width_of(rows)
+        elif hasattr(self, "feature_names_in_"):
+            return rows, False
         else:
-            self._check_width(width_of(rows))
-        return read_frame(rows, ANY_SIZE, self._columns, beside)
+            header, columns = split_columns(rows)
+            if set(self._model.encoder.names) <= set(header or ()):
+                return rows, False
+            width = len(columns)
+        if width != len(self._columns):
+            raise InvalidInputError(
+                f"X has {width} features, but Classifier is expecting {len(self._columns)} features as input."
+            )
+        return rows, True
 
     def _read_labelled(self, data: Any, labels: Any = None) -> tuple[Table, str]:
         """The table, and the name of its labels. `labels` is values, a column, or None for the target."""
@@ -92,12 +105,6 @@ class FittedState(BaseEstimator):
     def _check_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError("This Classifier is not fitted yet. Call `fit`, or use `softmargin.load`.")
-
-    def _check_width(self, width: int) -> None:
-        if width != self.n_features_in_:
-            raise InvalidInputError(
-                f"X has {width} features, but Classifier is expecting {len(self._columns)} features as input."
-            )
 
     def _training_report(self) -> Report:
         self._check_fitted()
@@ -122,4 +129,12 @@ class FittedState(BaseEstimator):
 
 def warn(notes: Iterable[str]) -> None:
     for note in notes:
-        warnings.warn(note, SoftmarginWarning, stacklevel=2)
+        warnings.warn(note, SoftmarginWarning, stacklevel=_frames_in_library())
+
+
+def _frames_in_library() -> int:
+    """So that a warning points at the user's own line."""
+    frame, count = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").startswith("softmargin."):
+        frame, count = frame.f_back, count + 1
+    return count

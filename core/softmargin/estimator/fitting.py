@@ -1,38 +1,28 @@
 """Fitting: the keywords become a training request, and X and y a table."""
 
-import os
 from typing import Any, Self
 
-import joblib
 import numpy as np
 
-from softmargin.blas import one_blas_thread
 from softmargin.errors import InvalidInputError
 from softmargin.estimator.fitted import FittedState, warn
-from softmargin.estimator.inputs import check_column, check_rows, has_names, unused_name
+from softmargin.estimator.inputs import check_column, check_rows, unused_name
+from softmargin.estimator.running import compiled, count_threads, interruptibly
 from softmargin.features.roles import Roles
 from softmargin.fields import validate
-from softmargin.kernel_cache import compile_once
 from softmargin.limits import ANY_SIZE
 from softmargin.plain import plain
-from softmargin.progress import ProgressDisplay
 from softmargin.tables.cells import quote
 from softmargin.tables.frames import is_pandas, split_columns
-from softmargin.tables.names import numbered_name
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table
-from softmargin.threads import MOST_THREADS
 from softmargin.training.description import Trained
 from softmargin.training.request import TrainRequest
 from softmargin.training.trainer import Trainer
 from softmargin.warm_up import warm_training
 
-COMPILING = "compiling the numerical code, which only the first use has to do"
-
 
 class Fitting(FittedState):
-    n_jobs: int | None
-    verbose: bool | None
     weight: str | int | None
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -55,12 +45,13 @@ class Fitting(FittedState):
         header, columns = split_columns(rows)
         roles, beside = self._place_beside(header or [], y, sample_weight)
         table = read_frame(rows, ANY_SIZE, beside=beside)
-        if not isinstance(y, str) and getattr(y, "name", None) in (header or []):
-            _refuse_labels_among_features(table, table.names[(header or []).index(y.name)], roles["target"])
+        names = table.names[: len(columns)]
+        if header and getattr(y, "name", None) in header:
+            _refuse_labels_among_features(table, names[header.index(y.name)], roles["target"])
 
-        trained = self._train(table, self._request(roles, header))
-        names = [name for name in table.names[: len(columns)] if name != trained.model.target]
-        self._adopt(trained.model, names, named=has_names(rows))
+        trained = self._train(table, self._request(roles, names))
+        others = [at for at, name in enumerate(names) if name != trained.model.target]
+        self._adopt(trained.model, [names[at] for at in others], header and [header[at] for at in others])
         self._remember(table, trained)
         self._gives_pandas = is_pandas(X, "DataFrame")
         given = [*columns, *beside.values()][table.names.index(trained.model.target)]
@@ -82,10 +73,10 @@ class Fitting(FittedState):
             beside[roles["weight"]] = check_column(sample_weight, "sample_weight")
         return roles, beside
 
-    def _request(self, roles: dict[str, Any], header: list[str] | None) -> TrainRequest:
+    def _request(self, roles: dict[str, Any], names: list[str]) -> TrainRequest:
         """Every keyword that is a field of a request goes into it, so a new field needs no line here."""
         fields = {
-            name: _with_names(plain(value), header) if name in Roles.model_fields else plain(value)
+            name: _with_names(plain(value), names) if name in Roles.model_fields else plain(value)
             for name, value in self.get_params(deep=False).items()
             if name in TrainRequest.model_fields and value is not None
         }
@@ -95,12 +86,10 @@ class Fitting(FittedState):
         return validate(TrainRequest, fields | roles)
 
     def _train(self, table: Table, request: TrainRequest) -> Trained:
-        threads = _count_threads(self.n_jobs)
-        with ProgressDisplay("softmargin", self.verbose) as progress, one_blas_thread():
-            progress.show(None, COMPILING)
-            compile_once(warm_training)  # before the trainer starts its clock
-            progress.show(None, "preparing the table")
-            trained = Trainer(table, request, ANY_SIZE, threads).train(progress.show)
+        threads = count_threads(self.n_jobs)
+        with compiled(warm_training, self.verbose) as display:
+            display.show(None, "preparing the table")
+            trained = interruptibly(Trainer(table, request, ANY_SIZE, threads).train, display)
         warn(trained.warnings)
         return trained
 
@@ -110,15 +99,13 @@ class Fitting(FittedState):
         self._ids = table.values(id_column) if id_column else None
 
 
-def _with_names(value: Any, header: list[str] | None) -> Any:
+def _with_names(value: Any, names: list[str]) -> Any:
     """An integer stands for the column with that label or, failing that, at that position."""
     if isinstance(value, list):
-        return [_with_names(item, header) for item in value]
+        return [_with_names(item, names) for item in value]
     if type(value) is not int:
         return value
-    if header is None:
-        return numbered_name(value)
-    return header[value] if str(value) not in header and 0 <= value < len(header) else str(value)
+    return names[value] if str(value) not in names and -len(names) <= value < len(names) else str(value)
 
 
 def _refuse_labels_among_features(table: Table, name: str, target: str) -> None:
@@ -138,13 +125,3 @@ def _classes_as_given(labels: Any, trained: Trained) -> Any:
     classes = np.asarray(chosen)
     is_numbers = classes.dtype == object and all(isinstance(label, int | float) for label in classes)
     return np.array(classes.tolist()) if is_numbers else classes
-
-
-def _count_threads(n_jobs: int | None) -> int:
-    if n_jobs is None:
-        # joblib sets this variable in its processes, so that those of a parallel search share the cores.
-        allowed = os.environ.get("OMP_NUM_THREADS", "")
-        return min(MOST_THREADS, max(1, int(allowed)) if allowed.isdecimal() else joblib.cpu_count())
-    if not isinstance(n_jobs, int | np.integer) or n_jobs == 0:
-        raise InvalidInputError(f"n_jobs is {n_jobs!r}. Give a number of threads, or -1 for every core.")
-    return int(n_jobs) if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + int(n_jobs))

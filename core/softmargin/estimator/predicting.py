@@ -1,5 +1,6 @@
 """Labels, probabilities and votes for new rows."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,13 @@ from softmargin.arrays import Floats
 from softmargin.blas import one_blas_thread
 from softmargin.errors import ConflictError
 from softmargin.estimator.fitted import FittedState
+from softmargin.estimator.running import count_threads
 from softmargin.features.classes import Threshold
 from softmargin.model.scorer import Prediction
 from softmargin.plain import plain
+from softmargin.threads import Threads, row_blocks
+
+BLOCK_ROWS = 16_384  # some milliseconds of scoring
 
 
 class Predicting(FittedState):
@@ -53,5 +58,11 @@ class Predicting(FittedState):
 
     def _predict(self, data: Any, threshold: Threshold | None = None) -> Prediction:
         encoded = self._encode(data)
+        predict = partial(self._model.predict, threshold=plain(threshold))
         with one_blas_thread():
-            return self._model.predict(encoded, threshold=plain(threshold))
+            if len(encoded) <= BLOCK_ROWS:
+                return predict(encoded)
+            threads = Threads(count_threads(self.n_jobs))
+            parts = threads.map(lambda rows: predict(encoded[rows]), row_blocks(len(encoded), BLOCK_ROWS))
+        fields = zip(*parts, strict=True)
+        return Prediction._make(None if blocks[0] is None else np.concatenate(blocks) for blocks in fields)

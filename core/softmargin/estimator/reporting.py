@@ -128,6 +128,8 @@ class Reporting(FittedState):
         -------
         array of shape (rows,), with NaN where a row has no label
         """
+        if not isinstance(round, int | np.integer | None):
+            raise InvalidInputError(f"`round` is {round!r}, and must be a whole number.")
         table, target = self._read_labelled(X, y)
         rows, labels, unlabelled = encode_labels(table, target, self._model.classes)
         encoded, notes = self._model.encoder.encode(table, rows)

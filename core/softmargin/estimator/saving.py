@@ -5,11 +5,9 @@ from pathlib import Path
 from typing import Self
 
 from softmargin.estimator.fitted import FittedState
-from softmargin.estimator.fitting import COMPILING
-from softmargin.kernel_cache import compile_once
+from softmargin.estimator.running import compiled
 from softmargin.model.file import dump_model, load_model
 from softmargin.model.summary import Summary
-from softmargin.progress import ProgressDisplay
 from softmargin.tables.names import numbered_name
 from softmargin.warm_up import warm_scoring
 
@@ -27,10 +25,9 @@ class Saving(FittedState):
         if summary.algorithm != "auto":
             loaded.set_params(learner=summary.learner, params=dict(summary.params), folds=summary.folds)
         numbered = _array_columns(summary)
-        loaded._adopt(model, numbered or model.encoder.names, named=not numbered)
-        with ProgressDisplay("softmargin", None) as progress:
-            progress.show(None, COMPILING)
-            compile_once(warm_scoring)
+        names = model.encoder.names
+        with compiled(warm_scoring, loaded.verbose):
+            loaded._adopt(model, numbered or names, None if numbered else names)
         return loaded
 
 
