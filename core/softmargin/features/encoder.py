@@ -1,12 +1,11 @@
-"""The one encoder of training and prediction: cells in, a float32 matrix out."""
+"""The one encoder of training and prediction. It hands each column to its feature, which has the rules."""
 
-import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, reduce
 from itertools import islice
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Self
+from operator import or_
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -14,40 +13,35 @@ import numpy as np
 from softmargin.arrays import Floats32, Ints, Matrix
 from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
-from softmargin.features.categories import Codebook
-from softmargin.features.feature import Category, Date, Feature, Number
-from softmargin.features.packing import RowPacker
-from softmargin.features.quantities import encode_quantity, settle_strays
+from softmargin.features.alignment import PURPOSE, align_rows, positions_of
+from softmargin.features.feature import Feature
+from softmargin.features.packing import Packer
+from softmargin.features.registry import FEATURES
+from softmargin.limits import ANY_SIZE
+from softmargin.tables.column_cells import Cells, Dialect, ListCells
+from softmargin.tables.frames import as_array, column_names, positional_names, split_columns
 from softmargin.tables.names import require_names
-from softmargin.tables.notation import Notation, Quantity, parse_cells, shown_notation
-from softmargin.tables.row_lists import check_arrays, check_objects
+from softmargin.tables.reading import read_frame
+from softmargin.tables.table import Table, TableCells
 
-if TYPE_CHECKING:
-    from softmargin.tables.table import Table
-
-_PURPOSE = "the model"
 _COLUMNS_AT_ONCE = 16  # one cache line of each row
-
-
-class _Schema(msgspec.Struct, forbid_unknown_fields=True):
-    features: list[Feature]
+_NO_OPTIONS = Dialect()
+_STORED: Any = list[reduce(or_, FEATURES.values())]  # type: ignore[misc]
+_Schema: Any = msgspec.defstruct("Schema", [("features", _STORED)], forbid_unknown_fields=True)
 
 
 class Encoder:
     def __init__(self, features: Sequence[Feature]) -> None:
         self.features = list(features)
         self.names = [feature.name for feature in features]
-        widths = [len(feature.parts) if isinstance(feature, Date) else 1 for feature in features]
-        levels = [len(feature.categories) if isinstance(feature, Category) else 0 for feature in features]
-        self.sources = np.repeat(np.arange(len(features), dtype=np.int32), widths)
-        self.levels = np.array(levels, np.int32)[self.sources]
+        # For each dense column its number of categories, or 0, and its feature. Then each sparse block's.
+        self.levels = np.array([count for feature in features for count in feature.levels], np.int32)
+        self.sources = np.array([at for at, item in enumerate(features) for _ in item.levels], np.int32)
+        self.sparse_sources = [at for at, feature in enumerate(features) if feature.sparse_width]
+        self._packer = Packer(features)
 
-        self._codebooks = {item.name: Codebook(item) for item in features if isinstance(item, Category)}
-        self._packer = RowPacker(features, self._codebooks, len(self.levels))
-        self._pick_named = _picker(self.names)
-
-    def __reduce__(self) -> tuple[type[Self], tuple[list[Feature]]]:
-        return type(self), (self.features,)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_json, (self.to_json(),)
 
     def to_json(self) -> dict[str, Any]:
         return msgspec.json.decode(msgspec.json.encode(_Schema(self.features)))
@@ -71,16 +65,10 @@ class Encoder:
         typed = [(field, float | int | str | bool | None) for field in fields]
         return msgspec.defstruct("Row", typed, rename=fields, gc=False)
 
-    def encode(self, table: "Table", rows: Ints | None = None) -> tuple[Encoded, list[str]]:
+    def encode(self, table: Table, rows: Ints | None = None) -> tuple[Encoded, list[str]]:
         """Encodes a table, or only some of its rows."""
-        warnings = list(table.warnings)
-        names = require_names(self.names, table.names, _PURPOSE)
-        columns = (
-            column
-            for feature, name in zip(self.features, names, strict=True)
-            for column in self._encode_column(feature, table, name, rows, warnings)
-        )
-        return Encoded(self._assemble(columns, table.rows if rows is None else len(rows))), warnings
+        columns = [TableCells(table, name, rows) for name in require_names(self.names, table.names, PURPOSE)]
+        return self._encode_columns(columns, table.rows if rows is None else len(rows), list(table.warnings))
 
     def encode_rows(
         self,
@@ -90,80 +78,54 @@ class Encoder:
         day_first: bool | None = None,
     ) -> tuple[Encoded, list[str]]:
         """Encodes decoded JSON objects, or arrays in the order of `columns` or else of the features."""
-        if not rows:
-            return Encoded(np.empty((0, len(self.levels)), np.float32)), []
-        aligned = self._align(rows, columns)
-        if (matrix := self._packer.pack(aligned)) is not None:
+        aligned = align_rows(rows, columns, self.names) if rows else []
+        if decimal is None and (packed := self._pack(aligned)) is not None:
+            return packed
+        dialect = Dialect(decimal, day_first)
+        cells = [ListCells(name, [row[at] for row in aligned], dialect) for at, name in enumerate(self.names)]
+        return self._encode_columns(cells, len(aligned), [])
+
+    def encode_frame(self, data: Any, columns: Sequence[str] | None = None) -> tuple[Encoded, list[str]]:
+        """Encodes a frame or a 2-D array. `columns` names its columns by position, whatever they are called.
+
+        With neither `columns` nor names of its own, they are in the order of the features.
+        """
+        if (array := as_array(data, numbers=self._packer.only_numbers)) is not None:
+            names = _names_of(array.shape[1], columns, column_names(data), self.names)
+            if names != self.names:
+                array = array[:, positions_of(self.names, names)]
+            if array.dtype == object:
+                if (packed := self._pack(array.tolist())) is not None:
+                    return packed
+            elif (matrix := self._packer.pack_array(array)) is not None:
+                return Encoded(matrix), []
+        header, cells = split_columns(data)
+        places = positions_of(self.names, _names_of(len(cells), columns, header, self.names))
+        wanted = {name: cells[at] for name, at in zip(self.names, places, strict=True)}
+        return self.encode(read_frame(wanted, ANY_SIZE, self.names))
+
+    def _pack(self, rows: Sequence[Sequence[Any]]) -> tuple[Encoded, list[str]] | None:
+        if (matrix := self._packer.pack_rows(rows)) is None:
+            return None
+        if not self.sparse_sources:
             return Encoded(matrix), []
         warnings: list[str] = []
-        encoded = [
-            column
-            for feature, cells in zip(self.features, zip(*aligned, strict=True), strict=True)
-            for column in self._encode_cells(feature, cells, decimal, day_first, warnings)
-        ]
-        return Encoded(np.array(encoded, np.float32).T.copy()), warnings
+        cells = {
+            at: ListCells(self.names[at], [row[at] for row in rows], _NO_OPTIONS)
+            for at in self.sparse_sources
+        }
+        return Encoded(
+            matrix, tuple(self.features[at].encode_sparse(cells[at], warnings) for at in cells)
+        ), warnings
 
-    def _align(self, rows: Sequence[Any], columns: Sequence[str] | None) -> Sequence[Sequence[Any]]:
-        """Each row's cells in the order of the features."""
-        if isinstance(rows[0], msgspec.Struct):
-            return list(map(msgspec.structs.astuple, rows))
-        if isinstance(rows[0], dict):
-            try:
-                return list(map(self._pick_named, rows))
-            except (KeyError, TypeError):
-                return list(self._align_loosely(rows))
-        names = self.names if columns is None else columns
-        check_arrays(rows, names)
-        if names == self.names:
-            return rows
-        positions = {name: position for position, name in enumerate(names)}
-        pick = _picker([positions[name] for name in require_names(self.names, names, _PURPOSE)])
-        return list(map(pick, rows))
-
-    def _align_loosely(self, rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
-        check_objects(rows)
-        keys, pick = None, self._pick_named
-        for number, row in enumerate(rows):
-            if row.keys() != keys:
-                keys = row.keys()
-                pick = _picker(require_names(self.names, list(keys), f"{_PURPOSE} in row {number}"))
-            yield pick(row)
-
-    def _encode_cells(
-        self,
-        feature: Feature,
-        cells: Sequence[Any],
-        decimal: str | None,
-        day_first: bool | None,
-        warnings: list[str],
-    ) -> Sequence[Any]:
-        def settled(notation: Notation, quantity: Quantity) -> Notation:
-            return notation.updated(shown_notation(cells, quantity, decimal, day_first))
-
-        if isinstance(feature, Category):
-            codebook = self._codebooks[feature.name]
-            try:
-                return [list(map(codebook.known.__getitem__, cells))]
-            except (KeyError, TypeError):
-                notation = feature.notation and settled(feature.notation, "number")
-                return [codebook.encode(cells, notation, warnings)]
-        if isinstance(feature, Number) and (plain := _plain_numbers(cells, feature.offset)):
-            return [plain]
-        parsed = parse_cells(cells, feature.type, settled(feature.notation, feature.type))
-        return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
-
-    def _encode_column(
-        self, feature: Feature, table: "Table", name: str, rows: Ints | None, warnings: list[str]
-    ) -> list[Floats32]:
-        shown = table.column(name).notation
-        if isinstance(feature, Category):
-            values, positions = table.distinct(name, rows)
-            notation = feature.notation and feature.notation.updated(shown)
-            codes = self._codebooks[feature.name].encode(values, notation, warnings)
-            return [np.array(codes, np.float32)[positions]]
-        parsed = table.parse(name, feature.type, feature.notation.updated(shown), rows)
-        cells: Any = table.cells(name, rows) if len(parsed.strays) else []
-        return encode_quantity(feature, settle_strays(feature, parsed, cells.__getitem__, warnings), warnings)
+    def _encode_columns(
+        self, cells: Sequence[Cells], rows: int, warnings: list[str]
+    ) -> tuple[Encoded, list[str]]:
+        pairs = zip(self.features, cells, strict=True)
+        dense = (column for item, part in pairs if item.levels for column in item.encode(part, warnings))
+        matrix = self._assemble(dense, rows)
+        sparse = tuple(self.features[at].encode_sparse(cells[at], warnings) for at in self.sparse_sources)
+        return Encoded(matrix, sparse), warnings
 
     def _assemble(self, columns: Iterator[Floats32], rows: int) -> Matrix:
         """Writing one column at a time would miss the cache on every value."""
@@ -176,15 +138,7 @@ class Encoder:
         return matrix
 
 
-def _picker(keys: Sequence[Any]) -> Callable[[Any], Sequence[Any]]:
-    """Like itemgetter, but it gives a tuple for a single key too."""
-    return itemgetter(*keys) if len(keys) > 1 else lambda row: (row[keys[0]],)
-
-
-def _plain_numbers(cells: Sequence[Any], offset: float) -> list[float] | None:
-    """None if a cell needs parsing, or is too large for single precision."""
-    try:
-        values = [math.nan if cell is None else cell - offset for cell in cells]
-    except (TypeError, OverflowError):
-        return None
-    return None if any(abs(value) > 3e38 for value in values) else values
+def _names_of(
+    width: int, given: Sequence[str] | None, own: list[str] | None, features: list[str]
+) -> list[str]:
+    return own if given is None and own is not None else positional_names(width, given or features)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from softmargin.arrays import Ints
 from softmargin.errors import InvalidInputError
 from softmargin.features.feature import Feature
-from softmargin.features.fitting import fit_feature
 from softmargin.features.identifiers import Identifier, find_identifier
 from softmargin.features.labellers import find_labeller
+from softmargin.features.registry import FEATURES
 from softmargin.features.roles import Roles
 from softmargin.tables.cells import quote
 from softmargin.tables.names import require_names
-from softmargin.tables.table import Table
+from softmargin.tables.table import Table, TableCells
 
 _ROLES = ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time", "labeller")
 # The pairs of roles that one column may have.
@@ -92,7 +92,8 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
             elif column.type == "text":
                 reasons.setdefault(column.name, "free text")
         if column.name not in reasons:
-            fitted = fit_feature(table, column, rows, column.name in roles.categorical, warnings)
+            kind = FEATURES["category" if column.name in roles.categorical else column.type]
+            fitted = kind.fit(TableCells(table, column.name, rows), warnings)
             if isinstance(fitted, str):
                 reasons[column.name] = fitted
             else:

@@ -10,12 +10,28 @@ from softmargin.model.summary import Summary
 
 def upgrade_description(description: dict[str, Any]) -> dict[str, Any]:
     """The JSON of a model file of any known version. It is not yet checked, so it may be anything."""
+    if description.get("version") == 1 and isinstance(encoder := description.get("encoder"), dict):
+        features = encoder.get("features")
+        upgraded = list(map(_upgrade_feature, features)) if isinstance(features, list) else features
+        description = description | {"encoder": encoder | {"features": upgraded}}
     return description | {"summary": _upgrade_summary(description.get("summary"))}
 
 
 def read_summary(stored: dict[str, Any]) -> Summary:
     """A summary as any release put it in the database."""
     return Summary.model_validate(_upgrade_summary(stored))
+
+
+def _upgrade_feature(feature: Any) -> Any:
+    """Marks it to go on reading cells by the rules that it was trained with."""
+    if not isinstance(feature, dict) or not isinstance(feature.get("notation", {}), dict):
+        return feature
+    if feature.get("type") == "category":
+        feature = feature | {"legacy": True}
+        if "notation" not in feature:
+            return feature
+    default = {"thousands": ","} if feature.get("type") == "number" else {}
+    return feature | {"notation": feature.get("notation", default) | {"legacy": True}}
 
 
 def _upgrade_summary(summary: Any) -> Any:

@@ -17,6 +17,8 @@ from softmargin.tables.row_lists import check_arrays, check_objects
 from softmargin.tables.series import describe_mix, series_of
 from softmargin.tables.typed_columns import plain_cells
 
+_FEW_ROWS = 200
+
 
 def frame_grid(data: Any, limits: Limits, expected: Sequence[str] | None, beside: Mapping[str, Any]) -> Grid:
     header, columns = split_columns(data)
@@ -67,6 +69,28 @@ def positional_names(width: int, expected: Sequence[str] | None) -> list[str]:
     return list(expected)
 
 
+def as_array(data: Any, numbers: bool) -> NDArray[Any] | None:
+    """The table as an array, if that is cheap: of numbers where they are wanted, or else of a few rows."""
+    is_polars = isinstance(data, pl.DataFrame)
+    if not (is_polars or is_pandas(data, "DataFrame") or (type(data) is np.ndarray and data.ndim == 2)):
+        return None
+    is_small = 0 < len(data) <= _FEW_ROWS
+    if is_polars:
+        if numbers and data.width and all(dtype.is_float() or dtype.is_integer() for dtype in data.dtypes):
+            array = data.to_numpy()
+            return array if array.dtype.kind in "iuf" else None
+        is_plain = is_small and not any(dtype.is_nested() for dtype in data.dtypes)
+        return np.array(data.rows(), object) if is_plain else None
+    is_array = isinstance(data, np.ndarray)
+    if numbers and (is_array or is_small or all(dtype.kind in "iuf" for dtype in data.dtypes)):
+        array = data if is_array else data.to_numpy()
+        if array.dtype.kind in "biuf":
+            return array
+    if not is_small or (is_array and data.dtype.kind in "mM"):
+        return None
+    return data.astype(object) if is_array else data.to_numpy(object)
+
+
 def split_columns(data: Any) -> tuple[list[str] | None, list[Any]]:
     """The names, if there are any, and each column in the container that it came in."""
     if is_pandas(data, "DataFrame"):
@@ -77,7 +101,7 @@ def split_columns(data: Any) -> tuple[list[str] | None, list[Any]]:
         data = pl.DataFrame(data)
     if isinstance(data, pl.DataFrame):
         return data.columns, data.get_columns()
-    if isinstance(data, Mapping) and all(np.ndim(column) for column in data.values()):
+    if isinstance(data, Mapping) and all(map(_is_column, data.values())):
         return list(map(str, data)), list(data.values())
     if isinstance(data, list | tuple):
         return _split_rows(data)
@@ -100,6 +124,10 @@ def _split_rows(rows: Sequence[Any]) -> tuple[list[str] | None, list[Any]]:
     rows = [list(row) if isinstance(row, np.ndarray) and row.ndim else row for row in rows]
     check_arrays(rows, positional_names(len(rows[0]) if isinstance(rows[0], list | tuple) else 0, None))
     return None, list(zip(*rows, strict=True))
+
+
+def _is_column(values: Any) -> bool:
+    return hasattr(values, "__len__") and not isinstance(values, str | bytes)
 
 
 def _is_categorical(values: Any) -> bool:
@@ -126,10 +154,12 @@ def _read_column(values: Any, name: str) -> tuple[pl.Series, str | None]:
     return series_of(cells), describe_mix(cells)
 
 
-def _from_pandas(column: Any) -> NDArray[Any]:
+def _from_pandas(column: Any) -> NDArray[Any] | pl.Series:
     dtype = column.dtype
     if isinstance(dtype, np.dtype):
         return column.to_numpy()
+    if is_pandas(dtype, "ArrowDtype") or getattr(dtype, "storage", None) == "pyarrow":
+        return pl.Series(column.array.__arrow_array__())
     if is_pandas(dtype, "DatetimeTZDtype"):
         return column.array.tz_convert(None).to_numpy()
     if is_pandas(dtype, "PeriodDtype"):

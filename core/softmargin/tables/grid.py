@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from softmargin.arrays import Ints
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -14,6 +16,10 @@ class Grid:
     mixed: dict[str, str] = field(default_factory=dict)
     by_position: bool = False
     categorical: set[str] = field(default_factory=set)  # columns that the format declares so
+
+
+def describe_row(row: int, lines: Ints | None) -> str:
+    return f"row {row}" if lines is None else f"row {row} (line {lines[row]})"
 
 
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:

@@ -11,6 +11,7 @@ import polars as pl
 from softmargin.errors import InvalidInputError
 from softmargin.tables import dates, numbers
 from softmargin.tables.cells import clean_text, count_of, is_missing, is_missing_quantity, quote
+from softmargin.tables.column_cells import Dialect
 from softmargin.tables.grid import Grid, columns_of
 from softmargin.tables.notation import Notation, Quantity, parse_cell
 from softmargin.tables.options import ReadOptions
@@ -49,9 +50,9 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
             )
             continue
         notation = Notation(
-            numbers.thousands_mark(hunch.decimal or decimal, hunch.texts),
-            day_first if hunch.day_first is None else hunch.day_first,
-            hunch.unit,
+            thousands=numbers.thousands_mark(hunch.decimal or decimal, hunch.texts),
+            day_first=day_first if hunch.day_first is None else hunch.day_first,
+            unit=hunch.unit,
         )
         if for_model:
             columns.append(Column(name, hunch.quantity, cells.null_count(), notation))
@@ -60,7 +61,10 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
         column, doubts = _quantity_column(name, cells, hunch, notation)
         columns.append(column)
         warnings += doubts
-    return Table(grid.frame, columns, warnings, grid.typed, grid.mixed, grid.by_position)
+    dialect = (
+        Dialect(options.decimal, options.day_first, grid.separator, not grid.typed) if for_model else None
+    )
+    return Table(grid.frame, columns, warnings, grid.typed, grid.mixed, grid.by_position, dialect)
 
 
 def _find_hunch(cells: pl.Series) -> _Hunch | None:
@@ -160,7 +164,7 @@ def _are_slips(words: pl.Series, readable: int, hunch: _Hunch) -> bool:
 def _typed_column(name: str, cells: pl.Series) -> Column:
     if cells.dtype == pl.Boolean:
         return Column(name, "category", cells.null_count())
-    if cells.dtype.is_temporal():
+    if cells.dtype in (pl.Date, pl.Datetime):
         return Column(name, "date", cells.null_count())
     may_hold_nan = cells.dtype.is_float() and math.isnan(cells.sum())
     return Column(name, "number", cells.null_count() + (int(cells.is_nan().sum()) if may_hold_nan else 0))

@@ -11,19 +11,24 @@ _WITH_POINT = re.compile(
 _WITH_COMMA = re.compile(r"(?=,?\d)(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d*)?" + _EXPONENT)
 _TWO_WAYS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TYPOGRAPHY = str.maketrans("−–－＋．，’", "---+.,'")
-_SYMBOLS = "$€£¥₹% "
+CURRENCIES = "$€£¥₹"
+_SYMBOLS = CURRENCIES + "% "
 
 
 def parse_number(text: str, thousands: str | None) -> float | None:
-    """The value of tidied text, or None. `thousands` is the mark that makes 1,234 or 1.234 a whole number."""
+    """The value of tidied text, or None. `thousands` has the marks that make 1,234 or 1.234 whole."""
     sign, digits = _split_sign(text)
     if _TWO_WAYS.fullmatch(digits):
-        return sign * float(digits.replace(thousands or "", "").replace(",", "."))
+        return sign * float(digits[:-4] + ("" if digits[-4] in (thousands or "") else ".") + digits[-3:])
     if _WITH_POINT.fullmatch(digits):
         return sign * float(re.sub("[,' ]", "", digits))
     if _WITH_COMMA.fullmatch(digits):
         return sign * float(re.sub("[.' ]", "", digits).replace(",", "."))
     return sign * float("inf") if digits.lower() in ("inf", "infinity") else None
+
+
+def is_numeral(text: str) -> bool:
+    return re.fullmatch(r"[+-]?[0-9]{1,30}([.,][0-9]{1,30})?", text) is not None
 
 
 def reads_two_ways(text: str) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from softmargin.arrays import Ints
 from softmargin.tables.cells import cell_text, quote
+from softmargin.tables.column_cells import Distinct
 from softmargin.tables.notation import NO_ROWS, Notation, Parsed, Quantity, parse_cells
 
 _KINDS = {
@@ -22,14 +22,6 @@ _KINDS = {
     set: "a list",
     dict: "an object",
 }
-
-
-class Distinct(NamedTuple):
-    values: list[Any]  # None is among them if a cell is null
-    positions: Ints  # for each row, its value's place in `values`
-
-    def counts(self) -> Ints:
-        return np.bincount(self.positions, minlength=len(self.values))
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:
@@ -51,7 +43,7 @@ def series_of(values: Sequence[Any]) -> pl.Series:
         if all(issubclass(kind, date) for kind in types):
             return pl.Series([value and _in_utc(value) for value in values], dtype=pl.Datetime("us"))
         if all(issubclass(kind, timedelta) for kind in types):
-            return pl.Series([None if value is None else value.total_seconds() for value in values])
+            return pl.Series(values, dtype=pl.Duration("us"))
     except (OverflowError, TypeError):
         pass  # integers beyond 64 bits keep their digits as text
     return pl.Series([None if value is None else cell_text(value) for value in values], dtype=pl.String)
@@ -75,22 +67,34 @@ def describe_mix(cells: Sequence[Any]) -> str | None:
     return " and ".join(f"{kind} in row {row} ({quote(cells[row])})" for kind, row in first_rows.items())
 
 
+def as_plain(cells: pl.Series) -> pl.Series:
+    """Durations as seconds, and dates as text."""
+    if cells.dtype == pl.Duration:
+        return cells.dt.total_microseconds() / 1e6
+    return cells.cast(pl.String) if cells.dtype.is_temporal() else cells
+
+
 def find_distinct(cells: pl.Series) -> Distinct:
+    cells = as_plain(cells)
     values = cells.drop_nulls().unique(maintain_order=True)
     if cells.dtype == pl.String:
         positions = cells.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
     else:
         positions = cells.replace_strict(values, np.arange(len(values)), default=None, return_dtype=pl.Int32)
-    listed = (values.cast(pl.String) if cells.dtype.is_temporal() else values).to_list()
+    listed = values.to_list()
     return Distinct(listed + [None] * cells.has_nulls(), positions.fill_null(len(values)).to_numpy())
 
 
 def parse_series(cells: pl.Series, quantity: Quantity, notation: Notation) -> Parsed:
+    if cells.dtype == pl.Duration:
+        cells = as_plain(cells) / notation.unit_seconds
     if quantity == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
         return Parsed(cells.cast(pl.Float64).to_numpy(), NO_ROWS)
     if quantity == "date" and cells.dtype.is_temporal():
         return Parsed(cells.dt.epoch("us").cast(pl.Float64).to_numpy() / 1e6, NO_ROWS)
     texts = cells.cast(pl.String)
+    if cells.dtype.is_float():
+        texts = texts.str.strip_suffix(".0")
     plain = _plain_numbers(texts, notation) if quantity == "number" else _plain_dates(texts)
     values = plain.to_numpy(writable=True)
     others = (plain.is_null() & texts.is_not_null()).arg_true().to_numpy()
@@ -103,7 +107,7 @@ def parse_series(cells: pl.Series, quantity: Quantity, notation: Notation) -> Pa
 
 
 def _plain_numbers(texts: pl.Series, notation: Notation) -> pl.Series:
-    if notation.thousands == ".":
+    if "." in (notation.thousands or ""):
         texts = texts.set(texts.str.contains(".", literal=True).fill_null(False), None)
     if notation.thousands in (".", ""):
         texts = texts.str.replace(",", ".", literal=True)

@@ -12,21 +12,26 @@ import polars as pl
 
 from softmargin.arrays import Ints
 from softmargin.tables.cells import is_missing
-from softmargin.tables.grid import columns_of
+from softmargin.tables.column_cells import Cells, Dialect, Distinct
+from softmargin.tables.grid import columns_of, describe_row
 from softmargin.tables.names import match_names
 from softmargin.tables.notation import Notation, Parsed, Quantity, parse_cell
-from softmargin.tables.series import Distinct, find_distinct, parse_series
+from softmargin.tables.series import as_plain, find_distinct, parse_series
 
 ColumnType: TypeAlias = Literal["number", "category", "date", "text"]
 RowNumbers: TypeAlias = Sequence[int] | Ints
 
 
-class Column(msgspec.Struct, frozen=True):
+class Column(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str
     type: ColumnType
     missing: int
     notation: Notation = Notation()
     strays: int = 0  # words among the numbers or dates; they count as missing too
+    literals: tuple[str, ...] = ()  # values here, although they are spelled like missing ones
+
+    def lacks(self, text: str) -> bool:
+        return is_missing(text) and text not in self.literals
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,9 @@ class Table:
     typed: bool  # whether the format tells 7 from "7", as JSON and Parquet do
     mixed: dict[str, str]  # for a JSON column of several types, two cells that show it
     by_position: bool = False  # JSON arrays that came without the names of their columns
+    dialect: Dialect | None = None  # of rows that were read for a model
+    lines: Ints | None = None  # each row's line in its text file, or its row in its sheet, from 1
+    skipped: bool = False  # whether any line or row of the file was, besides the header
 
     @property
     def rows(self) -> int:
@@ -56,6 +64,14 @@ class Table:
     @cached_property
     def _cells(self) -> dict[str, pl.Series]:
         return columns_of(self.frame)
+
+    def place(self, row: int) -> str:
+        return describe_row(row, self.lines)
+
+    def line_numbers(self, rows: RowNumbers | None = None) -> list[int] | None:
+        if self.lines is None:
+            return None
+        return (self.lines if rows is None else self.lines[np.asarray(rows, np.int64)]).tolist()
 
     def column(self, name: str) -> Column:
         return self._by_name[name]
@@ -85,18 +101,52 @@ class Table:
 
     def values(self, name: str, rows: RowNumbers | None = None) -> list[Any]:
         """A column's cells as JSON can carry them."""
-        cells, column = self.cells(name, rows), self.column(name)
+        cells, column = as_plain(self.cells(name, rows)), self.column(name)
         if cells.dtype.is_float():
             return cells.set(~cells.is_finite().fill_null(False), None).to_list()
-        if cells.dtype.is_temporal():
-            return cells.cast(pl.String).to_list()
         if cells.dtype != pl.String or self.typed:
             return cells.to_list()
-        texts = [None if text is None or is_missing(text) else text for text in cells.to_list()]
+        texts = [None if text is None or column.lacks(text) else text for text in cells.to_list()]
         # As numbers, padded codes would lose their zeros, long ones their last digits, and times their form.
         if column.type != "number" or self.cells(name).str.contains(r"^0[0-9]|^-?[0-9]{16,}$|:").any():
             return texts
         return [text and _json_number(text, column.notation) for text in texts]
+
+
+class TableCells(Cells):
+    """A table's column, or its cells in some rows, for a feature to fit or encode."""
+
+    def __init__(self, table: Table, name: str, rows: Ints | None = None) -> None:
+        self.table, self.name, self.rows = table, name, rows
+        self.column, self.dialect = table.column(name), table.dialect
+
+    @property
+    def series(self) -> pl.Series:
+        return self.table.cells(self.name, self.rows)
+
+    @property
+    def shown(self) -> Notation:
+        return self.column.notation
+
+    def __getitem__(self, row: int) -> Any:
+        return self.table.cells(self.name)[self._in_table(row)]
+
+    def distinct(self) -> Distinct:
+        return find_distinct(self.series)
+
+    def parse(self, quantity: Quantity, notation: Notation) -> Parsed:
+        return parse_series(self.series, quantity, notation)
+
+    def first(self, pattern: str) -> int | None:
+        if self.table.cells(self.name).dtype != pl.String:
+            return None
+        return next(iter(self.series.str.contains(pattern).arg_true()), None)
+
+    def place(self, row: int) -> str:
+        return self.table.place(self._in_table(row))
+
+    def _in_table(self, row: int) -> int:
+        return row if self.rows is None else int(self.rows[row])
 
 
 def _json_number(text: str, notation: Notation) -> int | float | str:

@@ -1,17 +1,17 @@
-"""Columns of any polars type as the four kinds that a table holds: numbers, booleans, dates and text."""
+"""Columns of any polars type as what a table holds: numbers, booleans, dates, durations and text."""
 
 import polars as pl
 
 
 def plain_cells(cells: pl.Series) -> pl.Series:
-    """Durations and times of day become seconds, and nested values become JSON text."""
+    """Times of day become seconds, and nested values become JSON text."""
     cells, dtype = cells.alias(""), cells.dtype
     if isinstance(dtype, pl.BaseExtension):
         return plain_cells(cells.ext.storage())
     if dtype == pl.Datetime:
         return cells.dt.epoch("us").cast(pl.Datetime("us"))  # in UTC, whatever its zone
     if dtype == pl.Duration:
-        return cells.dt.total_microseconds() / 1e6
+        return cells.cast(pl.Duration("us"))
     if dtype == pl.Time:
         return cells.cast(pl.Int64) / 1e9
     if isinstance(dtype, pl.Decimal):

@@ -1,0 +1,13 @@
+"""The feature that each type of column becomes."""
+
+from softmargin.features.category import Category
+from softmargin.features.date import Date
+from softmargin.features.feature import Feature
+from softmargin.features.number import Number
+
+FEATURES: dict[str, type[Feature]] = {
+    "number": Number,
+    "date": Date,
+    "category": Category,
+    "text": Category,
+}
