@@ -25,3 +25,17 @@ def read_chunks(connection: Connection, table: Table, owner: str) -> bytes:
         connection.execute(piece.where(table.c.position == position)).scalar_one()
         for position in range(count)
     )
+
+
+def read_range(connection: Connection, table: Table, owner: str, start: int, stop: int | None) -> bytes:
+    """A slice of the value, cut by the database, or all from `start` if there is no `stop`."""
+    if stop is None:
+        return read_chunks(connection, table, owner)[start:]
+    parts = []
+    for position in range(start // CHUNK_BYTES, -(-stop // CHUNK_BYTES)):
+        first, last = max(start - position * CHUNK_BYTES, 0), min(stop - position * CHUNK_BYTES, CHUNK_BYTES)
+        part = func.substr(table.c.data, first + 1, last - first, type_=table.c.data.type)
+        parts.append(
+            connection.scalar(select(part).where(table.c.owner == owner, table.c.position == position))
+        )
+    return b"".join(filter(None, parts))

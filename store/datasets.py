@@ -1,15 +1,19 @@
 """Uploaded tables. Each upload is a dataset, and datasets with the same content share one stored table."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import Connection, exists, insert, select
 
 from softmargin.errors import NotFoundError
-from store.chunks import read_chunks, write_chunks
+from softmargin.tables.storage import load_rows
+from softmargin.tables.table import RowNumbers, Table
+from store.chunks import read_chunks, read_range, write_chunks
 from store.database import Database, lock
 from store.records import Page, read_page, select_fields
 from store.schema import datasets, table_chunks, tables
@@ -52,6 +56,15 @@ def get_dataset(database: Database, dataset_id: str) -> Dataset:
 def read_dataset(database: Database, dataset_id: str) -> bytes:
     with database.read() as connection:
         return read_chunks(connection, table_chunks, find_dataset(connection, dataset_id).table_id)
+
+
+def read_dataset_rows(
+    database: Database, dataset_id: str, rows: RowNumbers, names: Collection[str] | None = None
+) -> Table:
+    """A table of these rows alone, for which only the blocks that hold them are fetched."""
+    with database.read() as connection:
+        table_id = find_dataset(connection, dataset_id).table_id
+        return load_rows(partial(read_range, connection, table_chunks, table_id), rows, names)
 
 
 def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Dataset]:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from softmargin.encoded import Encoded
+from softmargin.features.encoder import Encoder
+from softmargin.features.number import Number
 from softmargin.learners.registry import LEARNERS
 from softmargin.model.link import Link
 from softmargin.model.member import Member
@@ -10,6 +12,7 @@ from softmargin.model.scorer import Scorer, margins_of
 
 
 def warm_scoring() -> None:
+    Encoder([Number(name="x")]).encode_rows([[0]])
     one = np.ones(1, np.int32)
     members = [Member(kind.hypotheses.example(), np.ones(1), one - 1, one) for kind in LEARNERS.values()]
     scorer = Scorer(members, np.ones(len(members)), Link(1.0, np.zeros(2), np.zeros(2)), classes=2)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from softmargin.errors import InvalidInputError
-from softmargin.features.encoder import Encoder
 from softmargin.features.date import date_parts
+from softmargin.features.encoder import Encoder
 from softmargin.limits import Limits
 from softmargin.tables.reading import read_rows
 from tests.support.tables import as_csv, as_parquet, as_xlsx, encode_file, prepared, read, table_of
