@@ -85,6 +85,7 @@ def test_reports_are_those_of_the_routes(service, client, frame, model):
     assert "<svg" in client.margins_svg(model)
     assert len(client.history(model).rounds) == 10
     assert client.inference_metadata(model).name == "by-client"
+    assert [client.inference_ready(name) for name in (None, model, "absent")] == [True, True, False]
 
 
 def test_a_job_on_a_stored_dataset_can_be_cancelled(client, model):

@@ -73,7 +73,8 @@ class Connection:
         except httpx.RequestError as error:
             raise UnavailableError(
                 f"No service answers at {self.url} ({error}). "
-                "Start one with `softmargin serve`, or name another with its URL or SOFTMARGIN_URL."
+                "Start one with `softmargin serve`, or name another: with --url in a command, "
+                "with `url` in Python, or with SOFTMARGIN_URL."
             ) from error
         if not (reply.is_success and is_from_service(reply)):
             raise error_of(reply, self.url)

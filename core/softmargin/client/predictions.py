@@ -8,6 +8,7 @@ import httpx
 from softmargin.client.bodies import TableLike, encode_json, is_rows
 from softmargin.client.connection import Connection, path_of
 from softmargin.client.record import Record, read_record
+from softmargin.errors import NotFoundError, UnavailableError
 from softmargin.plain import plain
 
 JSON = {"content-type": "application/json"}
@@ -55,6 +56,14 @@ class PredictionRoutes(Connection):
     def inference_metadata(self, model: str | None = None) -> Record:
         """What the Open Inference Protocol says of a model's inputs and outputs, or else of the server."""
         return self._get("/v2" if model is None else _protocol_path(model))
+
+    def inference_ready(self, model: str | None = None) -> bool:
+        """Whether the Open Inference Protocol reports a model, or else the server, as ready."""
+        try:
+            self._send("GET", ("/v2/health" if model is None else _protocol_path(model)) + "/ready")
+        except (NotFoundError, UnavailableError):
+            return False
+        return True
 
     def _post_rows(
         self, model: str, table: TableLike, fields: dict[str, Any], headers: dict[str, str]
