@@ -66,7 +66,8 @@ class FittedState(BaseEstimator):
             self.feature_names_in_ = np.array(header, object)
 
     def _encode(self, data: Any) -> Encoded:
-        encoded, notes = self.model_.encoder.encode(self._read(data))
+        rows, by_position = self._align(data)
+        encoded, notes = self._model.encoder.encode_frame(rows, self._columns if by_position else None)
         warn(notes)
         return encoded
 
