@@ -4,12 +4,13 @@ A request's size in bytes says little: a short gzip file can hold a million rows
 work is done, and moves on as soon as a check of the limits shows that it is more than that.
 """
 
+from functools import cached_property
 from typing import Self
 
 from softmargin.limits import Limits
 
 BYTE_MICROSECONDS = 0.04  # to read a file
-CELL_MICROSECONDS = 0.1  # to decode a cell and encode it for a model
+CELL_MICROSECONDS = 0.05  # to decode a cell and encode it for a model
 
 
 class OverrunError(Exception):
@@ -30,8 +31,14 @@ class Allowance(Limits):
         self.check_time(size * BYTE_MICROSECONDS)
 
     def check_shape(self, rows: int, columns: int) -> None:
-        super().check_shape(rows, columns)
-        self.check_time(rows * columns * CELL_MICROSECONDS)
+        if (rows + 1) * (columns + 1) > self._surely_allowed:
+            super().check_shape(rows, columns)
+            self.check_time(rows * columns * CELL_MICROSECONDS)
+
+    @cached_property
+    def _surely_allowed(self) -> float:
+        """No check can fail with fewer cells, which spares a small batch them all."""
+        return min(self.rows, self.columns, self.cells, self.microseconds / CELL_MICROSECONDS)
 
     def check_time(self, microseconds: float) -> None:
         if microseconds > self.microseconds:

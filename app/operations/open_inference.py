@@ -80,8 +80,10 @@ def decode_request(upload: Upload, limits: Limits, model: str, framing: Framing)
     json_length = len(sent) if framing.json_length is None else framing.json_length
     if json_length > len(sent):
         raise MalformedInputError(f"Inference-Header-Content-Length is past the body's {len(sent)} bytes.")
-    text = nulls_for_non_finite(sent[:json_length])  # tritonclient writes a bare NaN
-    body = decode_json(text, _BODY, limits)
+    try:
+        body = decode_json(sent[:json_length], _BODY, limits)
+    except MalformedInputError:  # tritonclient writes a bare NaN
+        body = decode_json(nulls_for_non_finite(sent[:json_length]), _BODY, limits)
     return InferRequest(model, body, memoryview(sent)[json_length:], len(sent), DEFAULT_OPTIONS)
 
 
@@ -121,7 +123,7 @@ def _rows(
                 f"[n, {len(names)}], or one named input for each feature."
             )
         [values] = read_values(inputs, binary)
-        return [values[start : start + len(names)] for start in range(0, len(values), len(names))], None
+        return list(zip(*[iter(values)] * len(names), strict=True)), None
 
     for tensor in inputs:
         if tensor.width != 1 or tensor.shape[0] != count:

@@ -18,8 +18,10 @@ from starlette.types import Message, Receive, Scope, Send
 
 from app.server.access import Access
 from app.server.problems import problem_reply
+from app.server.protocol import SEND_AT_ONCE
 from app.state.presence import client_messages
 from app.state.service import Service
+from app.wire.replies import Reply
 from app.wire.upload import Headers
 from softmargin.errors import SoftmarginError
 from worker.logs import log_context
@@ -68,15 +70,9 @@ class Gateway:
 
         if reply is not None:
             status = reply.status
-            head = [
-                (b"content-type", reply.media_type.encode()),
-                (b"content-length", b"%d" % len(reply.body)),
-                (b"x-request-id", request_id),
-            ]
-            for name, value in reply.headers:
-                head.append((name.encode(), value.encode()))
-            await send({"type": "http.response.start", "status": status, "headers": head})
-            await send({"type": "http.response.body", "body": reply.body})
+            send_at_once = scope["state"].get(SEND_AT_ONCE)
+            if not (send_at_once and send_at_once(reply, request_id)):
+                await _send(reply, send, request_id)
 
         seconds = perf_counter() - started
         route = getattr(scope.get("route"), "path", NO_ROUTE)
@@ -104,6 +100,17 @@ class Gateway:
         with log_context(request_id=request_id.decode()):
             await self.router(scope, receive, send_with_id)
         return status
+
+
+async def _send(reply: Reply, send: Send, request_id: bytes) -> None:
+    head = [
+        (b"content-type", reply.media_type.encode()),
+        (b"content-length", b"%d" % len(reply.body)),
+        (b"x-request-id", request_id),
+        *((name.encode(), value.encode()) for name, value in reply.headers),
+    ]
+    await send({"type": "http.response.start", "status": reply.status, "headers": head})
+    await send({"type": "http.response.body", "body": reply.body})
 
 
 def _log(scope: Scope, request_id: bytes, status: int, seconds: float, failure: Exception | None) -> None:

@@ -108,7 +108,7 @@ def _listen(api: Factory, listener: socket.socket, processes: int) -> None:
         factory=True,
         workers=processes,
         lifespan="on",
-        http="app.server.protocol:JoiningProtocol",
+        http="app.server.protocol:HttpProtocol",
         ws="none",
         log_config=None,
         access_log=False,

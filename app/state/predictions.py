@@ -12,7 +12,7 @@ from app.wire.replies import Reply
 from app.wire.upload import Upload
 from softmargin.limits import Limits
 
-LOOP_MICROSECONDS = 6000  # longer work goes to a thread, so that the event loop goes on answering
+LOOP_MICROSECONDS = 8000  # longer work goes to a thread, so that the event loop goes on answering
 THREAD_MICROSECONDS = 30_000  # and longer still to a helper, since a thread holds the GIL for part of it
 
 

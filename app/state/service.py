@@ -30,6 +30,7 @@ from worker.sweeper import Sweeper
 FLUSH_SECONDS = 0.2
 # The event loop asks for the GIL several times a request, and by default a busy thread keeps it for 5 ms.
 SWITCH_SECONDS = 0.0005
+YOUNG_OBJECTS = 20_000  # between collections; by default each batch of 1,000 rows would set one off
 
 
 class Service:
@@ -54,6 +55,7 @@ class Service:
         ):
             await asyncio.gather(self.helpers.warm(), asyncio.to_thread(warm_scoring))
             sys.setswitchinterval(SWITCH_SECONDS)
+            gc.set_threshold(YOUNG_OBJECTS)
             gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
             chores = [asyncio.create_task(chore) for chore in (self.queries.follow(), self._keep_flushing())]
             try:

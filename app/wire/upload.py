@@ -7,7 +7,7 @@ from tempfile import NamedTemporaryFile
 from typing import Self
 
 import msgspec
-from starlette.types import Receive
+from starlette.types import Message, Receive
 
 from softmargin.errors import MalformedInputError, TooLargeError
 
@@ -41,8 +41,11 @@ class Upload(msgspec.Struct, gc=False):
 async def receive_upload(headers: Headers, query: bytes, receive: Receive, max_bytes: int) -> Upload:
     if int(headers.get(b"content-length", 0)) > max_bytes:
         raise too_large(max_bytes)
-    block, more = await _receive_block(receive, 0, max_bytes)
-    body = await _spool(block, receive, max_bytes) if more else block
+    message = await receive()
+    body, more = message.get("body"), message.get("more_body")
+    if body is None or more or len(body) > min(SMALL_BYTES, max_bytes):  # or it came whole, as most do
+        block, more = await _receive_block(message, receive, 0, max_bytes)
+        body = await _spool(block, receive, max_bytes) if more else block
     return Upload(body, headers.get(b"content-type", b""), query)
 
 
@@ -61,19 +64,21 @@ def too_large(max_bytes: int) -> TooLargeError:
     )
 
 
-async def _receive_block(receive: Receive, received: int, max_bytes: int) -> tuple[bytes, bool]:
-    """About SMALL_BYTES of the body, and whether more is to come."""
-    chunks, size, more = [], 0, True
-    while more and size <= SMALL_BYTES:
-        message = await receive()
-        if message["type"] != "http.request":
-            raise MalformedInputError("The connection closed before the whole body had arrived.")
+async def _receive_block(
+    message: Message, receive: Receive, received: int, max_bytes: int
+) -> tuple[bytes, bool]:
+    """About SMALL_BYTES of the body from this message on, and whether more is to come."""
+    chunks, size = [], 0
+    while message["type"] == "http.request":
         chunk, more = message.get("body", b""), message.get("more_body", False)
         chunks.append(chunk)
         size += len(chunk)
         if received + size > max_bytes:
             raise too_large(max_bytes)
-    return b"".join(chunks), more
+        if not more or size > SMALL_BYTES:
+            return b"".join(chunks), more
+        message = await receive()
+    raise MalformedInputError("The connection closed before the whole body had arrived.")
 
 
 async def _spool(block: bytes, receive: Receive, max_bytes: int) -> Path:
@@ -81,7 +86,7 @@ async def _spool(block: bytes, receive: Receive, max_bytes: int) -> Path:
         try:
             size, more = await asyncio.to_thread(file.write, block), True
             while more:
-                block, more = await _receive_block(receive, size, max_bytes)
+                block, more = await _receive_block(await receive(), receive, size, max_bytes)
                 size += await asyncio.to_thread(file.write, block)
         except BaseException:
             Path(file.name).unlink()

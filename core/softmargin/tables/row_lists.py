@@ -17,7 +17,7 @@ def check_objects(rows: Sequence[Any], first_row: int = 0) -> None:
 
 
 def check_arrays(rows: Sequence[Any], names: Sequence[str], first_row: int = 0) -> None:
-    if {list}.issuperset(map(type, rows)) and {len(set(names)), *map(len, rows)} == {len(names)}:
+    if {list, tuple}.issuperset(map(type, rows)) and {len(set(names)), *map(len, rows)} == {len(names)}:
         return  # the usual case, with no loop in Python
     if len(set(names)) < len(names):
         repeated = [name for name, count in Counter(names).items() if count > 1]
