@@ -95,6 +95,7 @@ def test_every_way_to_pass_a_table_gives_one_model():
     for X, y in (
         (pd.DataFrame(named, index=range(500, 380, -1)), pd.Series(SIDES)),
         (pd.DataFrame(POINTS), SIDES.tolist()),
+        (pd.DataFrame(POINTS, columns=["a", "a", " "]), SIDES),
         (pl.DataFrame(named), pl.Series(SIDES)),
         (pl.DataFrame({"side": SIDES} | named), "side"),
         (POINTS.tolist(), SIDES),

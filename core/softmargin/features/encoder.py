@@ -20,7 +20,7 @@ from softmargin.features.registry import FEATURES
 from softmargin.limits import ANY_SIZE
 from softmargin.tables.column_cells import Cells, Dialect, ListCells
 from softmargin.tables.frames import as_array, column_names, positional_names, split_columns
-from softmargin.tables.names import require_names
+from softmargin.tables.names import require_names, unique_names
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table, TableCells
 
@@ -141,4 +141,6 @@ class Encoder:
 def _names_of(
     width: int, given: Sequence[str] | None, own: list[str] | None, features: list[str]
 ) -> list[str]:
-    return own if given is None and own is not None else positional_names(width, given or features)
+    if given is not None or own is None:
+        return positional_names(width, given or features)
+    return own if set(features) <= set(own) else unique_names(own)[0]  # as training named blanks and repeats
