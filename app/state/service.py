@@ -25,6 +25,7 @@ from softmargin.warm_up import warm_scoring
 from store.database import Database
 from store.workers import count_workers
 from worker.broker import Broker
+from worker.chores import surviving
 from worker.sweeper import Sweeper
 
 FLUSH_SECONDS = 0.2
@@ -90,7 +91,8 @@ class Service:
     async def _keep_flushing(self) -> None:
         while True:
             await asyncio.sleep(FLUSH_SECONDS)
-            self.flush_metrics()
+            with surviving("Flushing the metrics"):
+                self.flush_metrics()
 
 
 async def _service_of(request: Request) -> Service:

@@ -38,6 +38,7 @@ class Contents(Struct, frozen=True, gc=False):
     file: bytes | Path | None = None  # an object with `rows` is itself a file that the reader knows
     rows: Raw | None = None
     columns: list[str] | None = None
+    file_name: str | None = None
 
     def file_bytes(self) -> bytes:
         return self.file.read_bytes() if isinstance(self.file, Path) else self.file or b""
@@ -77,8 +78,8 @@ def unpack(upload: Upload, limits: Limits) -> Contents:
 def unpack_file(upload: Upload, limits: Limits) -> Contents:
     fields = query_fields(upload, limits)
     if is_form(upload):
-        form, file = read_form(upload, limits)
-        return Contents(fields | form, file)
+        form, file, file_name = read_form(upload, limits)
+        return Contents(fields | form, file, file_name=file_name)
     if upload.content_type == CURL_TYPE and _is_lone_line(beginning(upload.body)):
         raise InvalidInputError(
             "The body is one line of text, which is no table. `curl -d @FILE` strips a file's line ends, "

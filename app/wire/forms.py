@@ -23,13 +23,13 @@ def query_fields(upload: Upload, limits: Limits) -> dict[str, Any]:
     return _as_fields([(name, text) for name, text in pairs if name != "wait"], limits)
 
 
-def read_form(upload: Upload, limits: Limits) -> tuple[dict[str, Any], bytes | None]:
-    """The fields of a multipart form, and its `file`."""
+def read_form(upload: Upload, limits: Limits) -> tuple[dict[str, Any], bytes | None, str | None]:
+    """The fields of a multipart form, its `file`, and that file's name."""
     pairs: list[tuple[str, str]] = []
-    files: list[bytes] = []
-    for name, content in _parts(upload):
+    files: list[tuple[bytes, str | None]] = []
+    for name, content, file_name in _parts(upload):
         if name == "file":
-            files.append(content)
+            files.append((content, file_name))
         elif len(content) > LARGEST_FIELD or (b"\n" in content.strip() and name not in NESTED_FIELDS):
             raise InvalidInputError(
                 f"The form field {name!r} holds too much. A table goes in the field 'file'."
@@ -38,18 +38,21 @@ def read_form(upload: Upload, limits: Limits) -> tuple[dict[str, Any], bytes | N
             pairs.append((name, content.decode(errors="replace")))
     if len(files) > 1:
         raise InvalidInputError(f"The form has {len(files)} fields named 'file'. Send one.")
-    return _as_fields(pairs, limits), files[0] if files else None
+    return _as_fields(pairs, limits), *(files[0] if files else (None, None))
 
 
-def _parts(upload: Upload) -> list[tuple[str, bytes]]:
-    parts: list[tuple[str, bytes]] = []
+def _parts(upload: Upload) -> list[tuple[str, bytes, str | None]]:
+    parts: list[tuple[str, bytes, str | None]] = []
     ended: list[bool] = []
 
     def keep(part: Field | File) -> None:
         if len(parts) == MOST_FIELDS:
             raise FormParserError(f"It has more than {MOST_FIELDS} fields")
         content = part.value if isinstance(part, Field) else cast(BytesIO, part.file_object).getvalue()
-        parts.append(((part.field_name or b"").decode(errors="replace"), content or b""))
+        file_name = (
+            part.file_name.decode(errors="replace") if isinstance(part, File) and part.file_name else None
+        )
+        parts.append(((part.field_name or b"").decode(errors="replace"), content or b"", file_name))
 
     try:
         parser = FormParser(

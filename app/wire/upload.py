@@ -1,19 +1,24 @@
 """A request's body, received within the size limit: in memory if it is small, and else in a file."""
 
 import asyncio
-from collections.abc import Mapping
+import errno
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, gettempdir
 from typing import Self
 
 import msgspec
 from starlette.types import Message, Receive
 
-from softmargin.errors import MalformedInputError, TooLargeError
+from softmargin.errors import MalformedInputError, TooLargeError, UnavailableError
 
 Headers = Mapping[bytes, bytes]
 
 SMALL_BYTES = 2**20  # a few milliseconds of parsing
+
+logger = logging.getLogger(__name__)
 
 
 class Upload(msgspec.Struct, gc=False):
@@ -81,8 +86,21 @@ async def _receive_block(
     raise MalformedInputError("The connection closed before the whole body had arrived.")
 
 
+@contextmanager
+def _explaining_full_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        logger.warning("The disk that holds uploads is full", extra={"folder": gettempdir()})
+        raise UnavailableError(
+            "The disk that holds uploads is full. Free some space on it, or set TMPDIR to another."
+        ) from error
+
+
 async def _spool(block: bytes, receive: Receive, max_bytes: int) -> Path:
-    with NamedTemporaryFile(prefix="softmargin-upload-", delete=False) as file:
+    with _explaining_full_disk(), NamedTemporaryFile(prefix="softmargin-upload-", delete=False) as file:
         try:
             size, more = await asyncio.to_thread(file.write, block), True
             while more:
