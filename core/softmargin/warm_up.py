@@ -5,6 +5,7 @@ import numpy as np
 from softmargin.encoded import Encoded
 from softmargin.features.encoder import Encoder
 from softmargin.features.number import Number
+from softmargin.features.vocabulary import Vocabulary
 from softmargin.learners.registry import LEARNERS
 from softmargin.model.link import Link
 from softmargin.model.member import Member
@@ -13,6 +14,7 @@ from softmargin.model.scorer import Scorer, margins_of
 
 def warm_scoring() -> None:
     Encoder([Number(name="x")]).encode_rows([[0]])
+    Vocabulary.fit(["a"] * 3).encode(["a"])
     one = np.ones(1, np.int32)
     members = [Member(kind.hypotheses.example(), np.ones(1), one - 1, one) for kind in LEARNERS.values()]
     scorer = Scorer(members, np.ones(len(members)), Link(1.0, np.zeros(2), np.zeros(2)), classes=2)
@@ -37,4 +39,7 @@ def warm_training() -> None:
     ):
         fields = {"algorithm": algorithm, "learner": learner, "params": {"rounds": 2, **params}}
         Trainer(table, TrainRequest.model_validate({"target": "y", "folds": 2, **fields}), Limits()).train()
+    rows = [[f"word {row} of {row % 2}", row % 3, row % 2] for row in range(20)]
+    request = TrainRequest(target="y", folds=2, params={"rounds": 2})
+    Trainer(read_rows(rows, ["text", "x", "y"], Limits()), request, Limits()).train()
     warm_scoring()

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
+from softmargin.features.wording import holds_text
 from softmargin.tables.names import is_numbered
 from softmargin.tables.table import Column, Table
 
@@ -38,7 +38,7 @@ def find_identifier(table: Table, column: Column) -> Identifier | None:
         is_unique = distinct == table.rows
         if says_id and (is_unique or distinct > max(table.rows / 2, _FEWEST_ROWS)):
             return Identifier("id", distinct >= 0.9 * table.rows, by_name=True)
-        if is_unique and table.rows >= _FEWEST_ROWS and not (column.type == "text" and _has_spaces(cells)):
+        if is_unique and table.rows >= _FEWEST_ROWS and not _may_be_words(table, column):
             return Identifier("id", names_rows=True, by_name=True)
     if column.type == "number" and table.rows >= _FEWEST_ROWS and _counts_rows(table, column, is_first):
         return Identifier("row number", names_rows=True, by_name=False)
@@ -50,8 +50,10 @@ def words_of(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
-def _has_spaces(cells: pl.Series) -> bool:
-    return cells.str.contains(" ", literal=True).any()
+def _may_be_words(table: Table, column: Column) -> bool:
+    if column.type != "text":
+        return False
+    return table.cells(column.name).str.contains(" ", literal=True).any() or holds_text(table, column)
 
 
 def _counts_rows(table: Table, column: Column, is_first: bool) -> bool:

@@ -21,6 +21,8 @@ def leak_warnings(table: Table, encoder: Encoder, rows: Ints, labels: Ints) -> l
     matrix = encoder.encode(table, rows[sample])[0].dense
     warnings = []
     for source, feature in enumerate(encoder.features):
+        if not feature.levels:
+            continue
         column = int(np.searchsorted(encoder.sources, source))
         is_category = bool(encoder.levels[column])
         if _could_decide(matrix[:, column], labels[sample], len(counts), is_category):

@@ -4,10 +4,11 @@ from softmargin.features.category import Category
 from softmargin.features.date import Date
 from softmargin.features.feature import Feature
 from softmargin.features.number import Number
+from softmargin.features.text import Text
 
 FEATURES: dict[str, type[Feature]] = {
     "number": Number,
     "date": Date,
     "category": Category,
-    "text": Category,
+    "text": Text,
 }

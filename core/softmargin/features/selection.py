@@ -9,9 +9,10 @@ from softmargin.features.identifiers import Identifier, find_identifier
 from softmargin.features.labellers import find_labeller
 from softmargin.features.registry import FEATURES
 from softmargin.features.roles import Roles
+from softmargin.features.wording import holds_text
 from softmargin.tables.cells import quote
 from softmargin.tables.names import require_names
-from softmargin.tables.table import Table, TableCells
+from softmargin.tables.table import Column, Table, TableCells
 
 _ROLES = ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time", "labeller")
 # The pairs of roles that one column may have.
@@ -89,10 +90,10 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
             if identifier := find_identifier(table, column):
                 identifiers[column.name] = identifier
                 reasons.setdefault(column.name, identifier.reason)
-            elif column.type == "text":
-                reasons.setdefault(column.name, "free text")
+            elif column.type == "text" and not holds_text(table, column):
+                reasons.setdefault(column.name, "codes or addresses")
         if column.name not in reasons:
-            kind = FEATURES["category" if column.name in roles.categorical else column.type]
+            kind = FEATURES["category" if column.name in roles.categorical else _feature_type(table, column)]
             fitted = kind.fit(TableCells(table, column.name, rows), warnings)
             if isinstance(fitted, str):
                 reasons[column.name] = fitted
@@ -115,10 +116,14 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
     return Selection(features, ignored, roles.id_column or inferred_id, warnings)
 
 
+def _feature_type(table: Table, column: Column) -> str:
+    if column.type not in ("category", "text"):
+        return column.type
+    return "text" if holds_text(table, column) else "category"
+
+
 def _nothing_to_learn_from(ignored: list[Ignored]) -> InvalidInputError:
     if not ignored:
         return InvalidInputError("The table has no column to learn from besides the target.")
     listed = ", ".join(f"{quote(column.name)} ({column.reason})" for column in ignored[:10])
-    return InvalidInputError(
-        f"No column is left to learn from: {listed}. `keep` brings back an id or a text."
-    )
+    return InvalidInputError(f"No column is left to learn from: {listed}. `keep` brings back ids and codes.")

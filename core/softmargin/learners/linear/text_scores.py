@@ -70,7 +70,10 @@ def score_texts(context: FitContext) -> tuple[list[LinearModel], Sample]:
     """
     sample, texts = context.sample, len(context.sample.rows.sparse)
     seconds = context.seconds and context.seconds / (2 * texts * (_FOLDS + 1))
-    folds = np.random.default_rng(context.seed).permutation(len(sample)) % _FOLDS
+    groups = (
+        np.arange(len(sample)) if sample.groups is None else np.unique(sample.groups, return_inverse=True)[1]
+    )
+    folds = np.random.default_rng(context.seed).permutation(groups.max() + 1)[groups] % _FOLDS
 
     def fit(training: Sample) -> LinearModel:
         learner = LinearLearner(
