@@ -9,12 +9,14 @@ from softmargin.arrays import Floats, Ints
 from softmargin.features.identifiers import words_of
 from softmargin.learners.sample import Sample
 from softmargin.validation.folds import forward_folds, grouped_folds
-from softmargin.validation.probe import FOLDS, MOST_ROWS, Gap, Probe
+from softmargin.validation.probe import FOLDS, Gap, Probe
 
 _TIME_WORD = re.compile(r"^(t|ts|step|tick|day|week|month|year|period)$|\b(date|time ?stamp|epoch)\b|^time$")
 _FEWEST_TIMES = 8
 _FEWEST_UNNAMED_TIMES = 50
 _STRETCHES = 50
+_MOST_ROWS = 6000
+_LEAST_GAP = 0.015
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class TimeColumn:
         later = probe.mistakes(folds)
         random = probe.mistakes(grouped_folds(np.arange(len(self.rows)), probe.labels, FOLDS, seed=0))
         rows = np.concatenate([fold.held_out for fold in folds])
-        gap = probe.gap(random[rows], later[rows])
+        gap = probe.gap(random[rows], later[rows], _LEAST_GAP)
         # One step in the labels, as at a date of birth, spoils one fold and says nothing about new rows.
         usual = np.median([np.mean(later[fold.held_out] - random[fold.held_out]) for fold in folds])
         return gap if gap and usual > gap.size / 4 else None
@@ -44,15 +46,17 @@ def as_time(name: str, times: Floats, is_date: bool, rows: Ints, labels: Ints) -
     steps = np.diff(times)
     is_sorted = bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.01)
     values, sizes = np.unique(times, return_counts=True)
-    is_time = is_date or _TIME_WORD.search(words_of(name)) or _counts_time(values, sizes, is_sorted)
+    # Small numbers in no order go round, as the days of a month do.
+    is_named = _TIME_WORD.search(words_of(name)) and (is_sorted or values[-1] > 60)
+    is_time = is_date or is_named or _counts_time(values, sizes, is_sorted)
     if not is_time or len(values) < _FEWEST_TIMES or sizes.max() > len(times) / 4:
         return None
     order = np.argsort(times, kind="stable")
     if _is_by_class(labels[rows[order]]):
         return None
     # A sample from the latest rows: one from all would thin out the neighbours that random folds lean on.
-    latest = order[-3 * MOST_ROWS :]
-    chosen = np.sort(np.random.default_rng(0).permutation(latest)[:MOST_ROWS])
+    latest = order[-3 * _MOST_ROWS :]
+    chosen = np.sort(np.random.default_rng(0).permutation(latest)[:_MOST_ROWS])
     if len(np.unique(times[chosen])) < 2:
         return None
     return TimeColumn(name, rows[chosen], times[chosen], (is_sorted, is_date, float(times.mean())))

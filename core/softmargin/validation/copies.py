@@ -6,46 +6,32 @@ coincidence are not copies.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from softmargin.arrays import Ints
 from softmargin.learners.sample import Sample
 from softmargin.threads import row_blocks
-from softmargin.validation.near_copies import near_copies
-from softmargin.validation.points import project
+from softmargin.validation.points import project, spread_out
 
 Bits = NDArray[np.uint32]
 
 _COINCIDENCE = 0.05  # a row that independent columns would give this often may repeat by chance
 _FEWEST_ORIGINALS = 12  # a class of fewer distinct rows is a rule, and no sample of rows
+_COLUMNS_SHUFFLED = 8
 
 
-def find_copies(sample: Sample) -> Ints:
-    """A number for each row, from 0 with no gaps, that only its copies and near copies share."""
-    copies = _exact_copies(sample)
-    return join(copies, near_copies(sample, np.unique(copies, return_index=True)[1]))
-
-
-def join(groups: Ints, pairs: Ints) -> Ints:
-    """The groups, with those merged that a pair of rows links. `pairs` is (2, count)."""
-    if not pairs.size:
-        return groups
-    count = int(groups.max()) + 1
-    links = sparse.coo_array((np.ones(pairs.shape[1], bool), tuple(groups[pairs])), (count, count))
-    return connected_components(links, directed=False)[1][groups]
-
-
-def _exact_copies(sample: Sample) -> Ints:
+def exact_copies(sample: Sample) -> Ints:
+    """A number for each row, from 0 with no gaps, that only its copies share."""
     texts = [project(block, 1) for block in sample.rows.sparse]
     bits = (np.hstack([sample.matrix, *texts]) if texts else sample.matrix).view(np.uint32)
     _, firsts, groups, sizes = np.unique(
         _hash(bits), return_index=True, return_inverse=True, return_counts=True
     )
+    if texts:  # a whole text does not repeat by chance
+        return groups
     repeated = np.flatnonzero(sizes > 1)
-    if len(repeated) and not texts:
+    if len(repeated):
         repeated = repeated[_are_common(bits, firsts[repeated])]
-    if not len(repeated) or texts:
+    if not len(repeated):
         return groups
     apart = np.isin(groups, repeated) & ~_are_oversampled(bits, groups, sample.labels)[sample.labels]
     groups[apart] = len(sizes) + np.arange(apart.sum())
@@ -63,22 +49,29 @@ def _are_common(bits: Bits, rows: Ints) -> NDArray[np.bool_]:
 
 
 def _are_oversampled(bits: Bits, groups: Ints, labels: Ints) -> NDArray[np.bool_]:
-    """Whether each class repeats its rows far more than it would with each of its columns shuffled.
+    """Whether each class repeats its rows far more than it would with a column shuffled.
 
     Related columns make every class repeat more. Copying shows as one class that does so far more than
     another, or as a lack of rows that occur just once.
     """
-    random = np.random.default_rng(0)
     variety, lacks_singles = np.full(labels.max() + 1, np.nan), np.zeros(labels.max() + 1, bool)
     for label in np.unique(labels):
         rows = np.flatnonzero(labels == label)
         sizes = np.unique(groups[rows], return_counts=True)[1]
         if len(sizes) >= _FEWEST_ORIGINALS:
-            by_chance = np.unique(_hash(random.permuted(bits[rows], axis=0)), return_counts=True)[1]
-            variety[label] = len(sizes) / len(by_chance)
-            singles = np.mean(by_chance == 1) * len(sizes)
-            lacks_singles[label] = np.count_nonzero(sizes == 1) < singles / 2 - np.sqrt(singles)
-    return lacks_singles | (variety < 0.7 * np.nanmax(variety, initial=0))
+            columns = range(bits.shape[1])[spread_out(bits.shape[1], _COLUMNS_SHUFFLED)]
+            by_chance = [_sizes_if_shuffled(bits[rows], column) for column in columns]
+            variety[label] = len(sizes) / np.median([len(each) for each in by_chance])
+            singles = np.median([np.mean(each == 1) for each in by_chance])
+            are_multiples = 1 < np.gcd.reduce(sizes) < sizes.max()
+            lacks_singles[label] = are_multiples or np.mean(sizes == 1) < singles - 0.35
+    return lacks_singles | (variety < 0.75 * np.nanmax(variety, initial=0))
+
+
+def _sizes_if_shuffled(bits: Bits, column: int) -> Ints:
+    """How often each distinct row then occurs. It changes `bits`."""
+    np.random.default_rng(column).shuffle(bits[:, column])
+    return np.unique(_hash(bits), return_counts=True)[1]
 
 
 def _hash(bits: Bits) -> NDArray[np.uint64]:

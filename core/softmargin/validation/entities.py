@@ -10,7 +10,7 @@ is much harder than holding out random rows, and if one of these shows that it i
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,7 +18,8 @@ from softmargin.arrays import Floats, Ints, Matrix
 from softmargin.features.identifiers import words_of
 from softmargin.learners.sample import Sample
 from softmargin.validation.folds import deal, folds_of
-from softmargin.validation.probe import FOLDS, MOST_ROWS, Gap, Probe
+from softmargin.validation.points import columns_in_points
+from softmargin.validation.probe import FOLDS, Gap, Probe
 
 _ENTITY_WORD = re.compile(
     r"\b(cust|customer|client|user|member|account|household|person|employee|student|patient|subject"
@@ -26,8 +27,9 @@ _ENTITY_WORD = re.compile(
 )
 _CATEGORY_WORD = re.compile(r"\b(zip|post|region|state|country|city|product|sku|item|brand|category|type)")
 _FEWEST_VALUES, _FEW_VALUES = 6, 20
-_GAP_FOR_FEW_VALUES = 0.08
-_PAIRS = 1000
+_LEAST_GAP, _LEAST_GAP_FOR_FEW_VALUES = 0.025, 0.08
+_MOST_ROWS = 3000
+_PAIRS = 600
 
 
 @dataclass(frozen=True)
@@ -36,36 +38,38 @@ class EntityColumn:
     columns: Ints  # of the sample's matrix, that encode it
     rows: Ints  # that the probe is to use
     codes: Ints  # of those rows
+    values: int  # in the whole table
+    has_evidence: bool  # in its name, or in how the rows were gathered
     is_certain: bool  # that it is no mere category
-    has_few_values: bool
     promise: float  # how alike the rows of one value are
 
     def gap(self, sample: Sample) -> Gap | None:
         columns = np.setdiff1d(np.arange(len(sample.levels)), self.columns)
-        is_doubtful = self.has_few_values and not self.is_certain
+        is_doubtful = self.values < _FEW_VALUES and not self.is_certain
         if is_doubtful:  # a plan's price would stand in for the plan
             columns = columns[_vary_within(sample.matrix[np.ix_(self.rows, columns)], self.codes)]
         probe = Probe.of(sample, self.rows, columns)
         if not len(probe.levels):
             return None
-        if self.is_certain:
-            probe = probe.with_category(self.codes)
+        least = _LEAST_GAP_FOR_FEW_VALUES if is_doubtful else _LEAST_GAP
+        # A rare class hardly moves the error, so what flatters its recall shows only with the classes alike.
+        if self.has_evidence and self.is_certain and probe.baseline_error < 0.2:
+            probe = replace(probe, is_balanced=True)
         apart = deal(self.codes, probe.labels, FOLDS, seed=0)
         # The random folds get the same mix of classes, so that only the sharing of values differs.
         mixed, shuffled = np.empty_like(apart), np.random.default_rng(0).permutation(len(apart))
-        mixed[shuffled[np.argsort(probe.labels[shuffled], kind="stable")]] = apart[
-            np.argsort(probe.labels, kind="stable")
-        ]
-        mistakes = probe.mistakes(folds_of(mixed)), probe.mistakes(folds_of(apart))
-        return probe.gap(*mistakes, _GAP_FOR_FEW_VALUES) if is_doubtful else probe.gap(*mistakes)
+        by_class = np.argsort(probe.labels, kind="stable")
+        mixed[shuffled[np.argsort(probe.labels[shuffled], kind="stable")]] = apart[by_class]
+        knowing = probe.with_category(self.codes) if self.is_certain else probe
+        return probe.gap(knowing.mistakes(folds_of(mixed)), probe.mistakes(folds_of(apart)), least)
 
 
 def as_entity(
-    name: str, codes: Ints, is_number: bool, columns: Ints, rows: Ints, points: Matrix, labels: Ints
+    name: str, codes: Ints, is_number: bool, columns: Ints, sample: Sample, rows: Ints, points: Matrix
 ) -> EntityColumn | None:
     """The column, if it is worth a probe. `codes` number its values in order, on the sample's `rows`."""
     sizes = np.bincount(codes)
-    if len(sizes) < _FEWEST_VALUES or sizes[sizes > 1].sum() < len(codes) / 4:
+    if len(sizes) < _FEWEST_VALUES or sizes[sizes > 1].sum() < len(codes) / 4 or sizes.max() > len(codes) / 2:
         return None
     words = words_of(name)
     is_named, is_gathered = bool(_ENTITY_WORD.search(words)), _is_gathered(codes, sizes)
@@ -77,18 +81,21 @@ def as_entity(
 
     chosen = _some_values(codes, len(sizes))
     rows, codes = rows[chosen], np.unique(codes[chosen], return_inverse=True)[1]
-    by_label, by_column = _likeness(points, labels, rows, codes, step=0)
-    if by_label < 0.05 and by_column < 0.05:
+    own = np.flatnonzero(np.isin(columns_in_points(len(sample.levels)), columns))
+    others, labels = np.delete(points[rows], own, axis=1), sample.labels[rows]
+    by_label, by_columns = _likeness(others, labels, codes, step=0)
+    if by_label < 0.03 and by_columns < 0.05:
         return None
     # Rows with neighbouring values of a measurement are alike too.
     is_measurable = is_number and len(columns) and not evidence
-    if is_measurable and _likeness(points, labels, rows, codes, step=1)[1] > 0.5 * by_column:
+    if is_measurable and _likeness(others, labels, codes, step=1)[1] > 0.25 * by_columns:
         return None
-    has_few_values = len(sizes) < _FEW_VALUES
-    has_small_values = not has_few_values and len(sizes) >= sizes.mean()
-    is_certain = is_named or (has_small_values and (evidence > 0 or not len(columns)))
-    promise = by_label + by_column + 0.1 * (evidence + (not is_number) + (not len(columns)))
-    return EntityColumn(name, columns, rows, codes, is_certain, has_few_values, promise)
+    has_small_values = len(sizes) >= max(_FEW_VALUES, sizes.mean())
+    is_certain = is_named or (has_small_values and (evidence > 0 or by_columns > 0.5 or not len(columns)))
+    # An entity's attributes, such as an income, split the rows as its id does. Ids come first, or are words.
+    likely = evidence + (not is_number) + 2 * (not columns.any() or words.endswith("id"))
+    promise = by_label + np.log1p(by_columns) + 0.15 * likely
+    return EntityColumn(name, columns, rows, codes, len(sizes), evidence > 0, bool(is_certain), promise)
 
 
 def _is_gathered(codes: Ints, sizes: Ints) -> bool:
@@ -101,24 +108,27 @@ def _is_gathered(codes: Ints, sizes: Ints) -> bool:
 def _some_values(codes: Ints, count: int) -> Ints:
     """The places of some values' rows. A plain sample would leave too few rows that share a value."""
     random = np.random.default_rng(0)
-    is_chosen = random.permutation(count) < max(2 * _FEW_VALUES, count * MOST_ROWS / len(codes))
-    return np.sort(random.permutation(np.flatnonzero(is_chosen[codes]))[:MOST_ROWS])
+    is_chosen = random.permutation(count) < max(2 * _FEW_VALUES, count * _MOST_ROWS / len(codes))
+    return np.sort(random.permutation(np.flatnonzero(is_chosen[codes]))[:_MOST_ROWS])
 
 
-def _likeness(points: Matrix, labels: Ints, rows: Ints, codes: Ints, step: int) -> Floats:
-    """How alike rows are whose codes are `step` apart, in label and in features: 0 by chance, 1 at most."""
+def _likeness(points: Matrix, labels: Ints, codes: Ints, step: int) -> tuple[float, float]:
+    """How alike rows are whose codes are `step` apart, where 0 is as by chance.
+
+    The first figure is 1 if they have the same label. The second gains 1 for each column that is the same.
+    """
     random, sizes = np.random.default_rng(0), np.bincount(codes)
     first = random.integers(len(codes), size=_PAIRS)
     theirs = (codes[first] + step) % len(sizes)
     second = np.argsort(codes, kind="stable")[np.cumsum(sizes)[theirs] - 1 - random.integers(sizes[theirs])]
-    first, second = rows[first[first != second]], rows[second[first != second]]
+    first, second = first[first != second], second[first != second]
 
     def differences(others: Ints) -> Floats:
         by_column = np.abs(points[first] - points[others]).sum(axis=0)
         return np.append(np.count_nonzero(labels[first] != labels[others]), by_column) + 1e-9
 
-    likeness = 1 - differences(second) / differences(random.permutation(second))
-    return np.array([likeness[0], likeness[1:].mean()]).clip(min=0)
+    likeness = np.maximum(1 - differences(second) / differences(random.permutation(second)), 0)
+    return likeness[0], likeness[1:] @ likeness[1:]
 
 
 def _vary_within(matrix: Matrix, codes: Ints) -> Ints:

@@ -17,7 +17,7 @@ def grouped_folds(groups: Ints, labels: Ints, count: int, seed: int) -> list[Fol
 def deal(groups: Ints, labels: Ints, count: int, seed: int) -> Ints:
     """Each row's fold, with classes and sizes spread evenly. Fewer groups than `count` give fewer folds."""
     sizes = np.bincount(groups)
-    label_of = np.empty(len(sizes), np.int32)
+    label_of = np.full(len(sizes), -1, np.int32)  # a number that no row has is dealt apart from the rest
     label_of[groups] = labels
     shuffled = np.random.default_rng(seed).permutation(len(sizes))
     dealt = shuffled[np.lexsort((-sizes[shuffled], label_of[shuffled]))]

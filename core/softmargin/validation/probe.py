@@ -1,7 +1,7 @@
 """Measures with a small, quick model how much harder one kind of fold is than random ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +16,10 @@ from softmargin.search.folds import Fold
 from softmargin.search.parameters import expand
 from softmargin.validation.points import project, spread_out
 
-MOST_ROWS = 3000
 FOLDS = 3
 _MOST_COLUMNS = 100
 _MOST_CLASSES = 4  # more are merged, which leaves as much to remember at a fraction of the cost
-_TREES = {"rounds": 16, "depth": 8, "c": 0.01, "learning_rate": 0.5, "smoothing": 3}
-_LEAST_GAP = 0.025
+_TREES = {"rounds": 24, "depth": 8, "c": 0.01, "learning_rate": 0.5, "smoothing": 3}
 _STANDARD_ERRORS = 2.5
 
 
@@ -30,6 +28,7 @@ class Gap(NamedTuple):
 
     random: float
     apart: float  # with entities held out, or later rows
+    is_balanced: bool  # whether the classes weigh alike in them
 
     @property
     def size(self) -> float:
@@ -41,6 +40,7 @@ class Probe:
     matrix: Matrix
     levels: Ints
     labels: Ints
+    is_balanced: bool = False
 
     @classmethod
     def of(cls, sample: Sample, rows: Ints, columns: Ints) -> "Probe":
@@ -55,25 +55,34 @@ class Probe:
 
     def with_category(self, codes: Ints) -> "Probe":
         matrix = np.column_stack([self.matrix, codes.astype(np.float32)])
-        return Probe(matrix, np.append(self.levels, np.int32(codes.max() + 1)), self.labels)
+        return replace(self, matrix=matrix, levels=np.append(self.levels, np.int32(codes.max() + 1)))
+
+    @property
+    def weights(self) -> Floats:
+        weights = 1 / np.bincount(self.labels)[self.labels] if self.is_balanced else np.ones(len(self.labels))
+        return weights / weights.mean()
+
+    @property
+    def baseline_error(self) -> float:
+        return float(1 - np.bincount(self.labels, self.weights).max() / len(self.labels))
 
     def mistakes(self, folds: Sequence[Fold]) -> Floats:
-        """1 for each held-out row that is answered wrongly, and else 0."""
+        """The weight of each held-out row that is answered wrongly, and else 0."""
         classes = max(int(self.labels.max()) + 1, 2)
         rows = Encoded(np.ascontiguousarray(self.matrix))
-        sample = Sample(rows, self.levels, self.labels, np.ones(len(rows)), classes)
+        sample = Sample(rows, self.levels, self.labels, self.weights, classes)
         [candidate] = expand("adaboost_reg", "tree", _TREES, sample)
         wrong = np.zeros(len(rows))
         for fold in folds:
             member = fit(FitContext(sample[fold.training]), candidate).member
             votes = votes_by_class(member.votes(rows[fold.held_out], classes))
             wrong[fold.held_out] = votes.argmax(axis=1) != self.labels[fold.held_out]
-        return wrong
+        return wrong * sample.sample_weight
 
-    def gap(self, random: Floats, apart: Floats, least: float = _LEAST_GAP) -> Gap | None:
+    def gap(self, random: Floats, apart: Floats, least: float) -> Gap | None:
         """From two sets of mistakes on the same rows, if it is beyond chance and large enough to matter."""
         # With a rare class, every error is small.
-        least = min(least, 10 * least * (1 - np.bincount(self.labels).max() / len(self.labels)))
+        least = min(least, 10 * least * self.baseline_error)
         chance = _STANDARD_ERRORS * np.std(apart - random) / np.sqrt(len(apart))
-        gap = Gap(float(random.mean()), float(apart.mean()))
+        gap = Gap(float(random.mean()), float(apart.mean()), self.is_balanced)
         return gap if gap.size > max(least, chance) else None
