@@ -100,9 +100,15 @@ class Helpers:
     async def _take(self) -> Helper:
         impatience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._add_one)
         try:
-            while (helper := await self._idle.get()) not in self._all:
-                pass  # it died while it was idle
-            return helper
+            failed_starts = 0
+            while True:
+                helper = await self._idle.get()
+                if helper not in self._all:
+                    continue  # it died while it was idle
+                if not helper.is_dead or failed_starts == self._most:
+                    return helper
+                failed_starts += 1
+                self._retire(helper)
         finally:
             impatience.cancel()
 
@@ -134,7 +140,7 @@ class Helpers:
         warming.add_done_callback(self._warming.discard)
 
     async def _warm(self, helper: Helper) -> None:
-        """One that dies meanwhile is replaced only once it has failed a request, and so not for ever."""
+        """One that dies meanwhile is replaced only when a request comes upon it, and so not for ever."""
         try:
             await helper.warm()
             asyncio.get_running_loop().add_reader(helper.sentinel, self._retire, helper)
