@@ -18,6 +18,7 @@ from softmargin.model.thresholds import Thresholds, ThresholdTable
 from softmargin.tables.cells import quote_some
 
 _BYTES_FOR_AN_ENTRY = 400  # a round of the history, or a category, as Python objects
+_BYTES_FOR_AN_NGRAM = 60
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Model:
         """About the memory that it takes in service, where scorers keep a second form of their arrays."""
         arrays = sum(array.nbytes for member in self.scorer.members for array in member.arrays().values())
         entries = self.rounds + len(self.encoder.levels) + int(self.encoder.levels.sum())
-        return 3 * arrays + _BYTES_FOR_AN_ENTRY * entries
+        ngrams = sum(feature.sparse_width for feature in self.encoder.features)
+        return 3 * arrays + _BYTES_FOR_AN_NGRAM * ngrams + _BYTES_FOR_AN_ENTRY * entries
 
     def predict(
         self, rows: Encoded, *, rounds: int | None = None, threshold: Threshold | None = None
@@ -96,4 +98,6 @@ class Model:
                 f"The model scores rows of {width} float32 columns in C order, as its encoder makes them, "
                 f"and not {dense.dtype} of shape {dense.shape}."
             )
+        if [len(block) for block in rows.sparse] != [len(dense)] * len(self.encoder.sparse_sources):
+            raise InvalidInputError("The model needs a sparse block of all the rows for each text feature.")
         return self.scorer.votes(rows, rounds)
