@@ -13,7 +13,8 @@ from store.database import Database, lock
 from store.datasets import NewDataset, find_dataset, insert_dataset
 from store.idempotency import Idempotency
 from store.records import Page, read_page, select_fields
-from store.schema import deleted_jobs, fits, jobs, versions
+from store.reviews import JobReviews, insert_job_reviews
+from store.schema import deleted_jobs, fits, frozen_review_chunks, jobs, versions
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 
@@ -60,6 +61,7 @@ def submit_job(
     idempotency: Idempotency | None = None,
     force: bool = False,
     short: bool = False,
+    reviews: JobReviews | None = None,
 ) -> Job:
     """Queues a job, or returns the one that has the key. A new table is kept only with a new job."""
     with database.write() as connection:
@@ -81,7 +83,10 @@ def submit_job(
         )
         if idempotency:
             job = job.values(idempotency.values)
-        return Job(*connection.execute(job.returning(*_JOBS.selected_columns)).one())
+        queued = Job(*connection.execute(job.returning(*_JOBS.selected_columns)).one())
+        if reviews:
+            insert_job_reviews(connection, queued.id, name, dataset, reviews)
+        return queued
 
 
 def admit_job(database: Database, *, max_queued: int, idempotency: Idempotency | None = None) -> Job | None:
@@ -131,6 +136,8 @@ def delete_job(database: Database, job_id: str) -> None:
 
 
 def end_job(connection: Connection, which: ColumnElement[bool], state: State, **values: Any) -> None:
+    ending = select(jobs.c.id).where(which).with_for_update()
+    connection.execute(delete(frozen_review_chunks).where(frozen_review_chunks.c.owner.in_(ending)))
     stage = "done" if state == "succeeded" else state
     move_job(connection, which, state=state, stage=stage, finished_at=Now(), **values)
 

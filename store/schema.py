@@ -88,6 +88,23 @@ jobs = Table(
     Index(None, "name", "serial"),
 )
 
+# A retraining job's copy of the reviews, until it ends.
+frozen_review_chunks = _chunks_of("frozen_review_chunks", jobs.c.id)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("serial", Integer, primary_key=True),
+    Column("dataset", ForeignKey(datasets.c.id, ondelete="CASCADE"), nullable=False, index=True),
+    Column("target", AnyText, nullable=False),
+    Column("row", BigInteger, nullable=False),
+    Column("label", Json),  # null drops the row
+    Column("was", Json, nullable=False),
+    Column("spot_check_weight", Double, nullable=False),
+    Column("reviewed_at", Moment, nullable=False, default=Now()),
+    UniqueConstraint("row", "dataset", "target"),
+)
+
 # What the metrics count of a job, since a Prometheus counter must never fall.
 deleted_jobs = Table(
     "deleted_jobs",

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from softmargin.reviews.freezing import FrozenReviews
+from softmargin.reviews.retrainer import AnyTrainer, trainer_for
 from softmargin.tables.storage import load_table
 from softmargin.training.request import TrainRequest
-from softmargin.training.trainer import Trainer
 from store.claims import Capacity
 from store.database import Database
 from store.datasets import read_dataset
+from store.reviews import read_frozen_reviews
 from worker.broker import Broker
 from worker.lease import through_outage
 from worker.settings import Settings
@@ -26,6 +28,10 @@ class Process:
     def lease_seconds(self) -> float:
         return self.settings.lease_seconds
 
-    def load_trainer(self, dataset: str, request: dict) -> Trainer:
+    def load_trainer(self, job: str, dataset: str, request: dict) -> AnyTrainer:
         table = load_table(through_outage(lambda: read_dataset(self.database, dataset)))
-        return Trainer(table, TrainRequest.model_validate(request), self.settings.limits, self.threads)
+        frozen = through_outage(lambda: read_frozen_reviews(self.database, job))
+        reviews = FrozenReviews.load(frozen) if frozen else None
+        return trainer_for(
+            table, TrainRequest.model_validate(request), self.settings.limits, self.threads, reviews
+        )

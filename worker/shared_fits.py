@@ -8,8 +8,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from softmargin.reviews.retrainer import AnyTrainer
 from softmargin.threads import Threads
-from softmargin.training.trainer import Trainer
 from store.claims import Claim, read_backlog
 from store.errors import DatabaseUnavailableError
 from store.fits import (
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 def distribute_fits(
-    process: Process, claim: Claim, lease: Lease, trainer: Trainer, tasks: list[bytes]
+    process: Process, claim: Claim, lease: Lease, trainer: AnyTrainer, tasks: list[bytes]
 ) -> list[bytes]:
     """The tasks' results in order, whoever ran them."""
     threads = Threads(process.threads)
@@ -73,7 +73,7 @@ def join_a_job(process: Process) -> None:
     if job.dataset is None:
         return
     with log_context(job=job_id):
-        trainer = process.load_trainer(job.dataset, job.request)
+        trainer = process.load_trainer(job_id, job.dataset, job.request)
         threads = Threads(process.threads)
         fits = 0
         while _is_worth_staying(process, job_id):
@@ -91,7 +91,7 @@ def _is_worth_staying(process: Process, job_id: str) -> bool:
     )
 
 
-def _run_offered_fits(process: Process, trainer: Trainer, job_id: str) -> int:
+def _run_offered_fits(process: Process, trainer: AnyTrainer, job_id: str) -> int:
     count = 0
     while fit := claim_fit(process.database, job_id, process.id, process.lease_seconds):
         _run_fit(process, trainer, fit)
@@ -99,7 +99,7 @@ def _run_offered_fits(process: Process, trainer: Trainer, job_id: str) -> int:
     return count
 
 
-def _run_fit(process: Process, trainer: Trainer, fit: Fit) -> None:
+def _run_fit(process: Process, trainer: AnyTrainer, fit: Fit) -> None:
     def renew(_progress: float, _stage: str) -> bool:
         return renew_fit(process.database, fit, process.lease_seconds)
 

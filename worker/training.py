@@ -35,7 +35,7 @@ def run_job(process: Process, claim: Claim) -> None:
 
 
 def _train(process: Process, claim: Claim, lease: Lease) -> str:
-    trainer = process.load_trainer(claim.dataset, claim.request)
+    trainer = process.load_trainer(claim.job, claim.dataset, claim.request)
     distribute = partial(distribute_fits, process, claim, lease, trainer)
     trained = trainer.train(lease.watch, distribute if process.settings.shares_fits else None)
     lease.watch(0.99, "saving")

@@ -1,6 +1,7 @@
 """Storing what users send: tables, training jobs and exported models."""
 
 import hashlib
+from collections.abc import Callable
 
 import msgspec
 from pydantic import BaseModel, Field
@@ -25,6 +26,7 @@ from store.datasets import Dataset, NewDataset, add_dataset, read_dataset
 from store.idempotency import Idempotency
 from store.jobs import Job, admit_job, submit_job
 from store.models import NewVersion, Version, add_version, check_task
+from store.reviews import JobReviews
 from store.signatures import Signature
 from worker.effort import is_short
 
@@ -67,9 +69,17 @@ def store_dataset(context: Context, upload: Upload) -> Dataset:
 
 
 def queue_training(context: Context, upload: Upload, idempotency_key: str | None) -> Job:
+    return queue_job(context, unpack(upload, context.settings.limits), idempotency_key)
+
+
+def queue_job(
+    context: Context,
+    contents: Contents,
+    idempotency_key: str | None,
+    freeze: Callable[[Table, TrainFields], tuple[JobReviews, list[str]]] | None = None,
+) -> Job:
     """The cheap checks come first, and nothing is stored until all have passed."""
     database, limits, max_queued = context.database, context.settings.limits, context.settings.max_queued_jobs
-    contents = unpack(upload, limits)
     if "wait" in contents.fields:
         raise InvalidInputError("`wait` goes in the query, as in /train?wait=60.")
     fields = validate(TrainFields, contents.fields)
@@ -89,16 +99,18 @@ def queue_training(context: Context, upload: Upload, idempotency_key: str | None
     warnings = check(table, fields, limits) + fields.idle_options()
     if not fields.force:
         check_task(database, fields.name, _signature(table, fields, limits))
+    reviews, left_behind = freeze(table, fields) if freeze else (None, [])
     return submit_job(
         database,
         name=fields.name,
         request=fields.training_request(),
         dataset=fields.dataset or _as_dataset(table, fields.dataset_name),
-        warnings=warnings,
+        warnings=warnings + left_behind,
         max_queued=max_queued,
         idempotency=idempotency,
         force=fields.force,
         short=is_short(table, fields),
+        reviews=reviews,
     )
 
 

@@ -23,6 +23,8 @@ _CUSTOMERS = [
 DATASET: dict[str, Any] = {"rows": _CUSTOMERS}
 TRAINING = {"name": "example", "target": "churn", "rows": _CUSTOMERS}
 PREDICTION = {"model": "example", "rows": [{"tenure": 3, "plan": "basic"}]}
+REVIEWS = {"reviews": [{"row": 4, "label": "Yes"}, {"row": 6, "label": "Yes"}, {"row": 7, "drop": True}]}
+RETRAINING = {"seed": 1}
 ALIAS = {"version": 1}
 INFERENCE = {
     "inputs": [

@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -9,31 +9,41 @@ from app.routes import examples
 from app.routes.bodies import table_body
 from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
-from app.state.service import TheService
+from app.state.service import Service, TheService
 from app.state.waiting import STOPPING, wait_for_job
 from softmargin.errors import ConflictError, JobCancelledError, JobRefusedError, UnfinishedJobError
 from store import jobs
 
 router = APIRouter(tags=["Training"])
 
+JobKey = Annotated[str | None, Header(description="A retry with it gives the same job.")]
+JOB_ROUTE: dict[str, Any] = {
+    "status_code": 202,
+    "response_description": "The job is queued, or goes on.",
+    "responses": {200: {"model": Job, "description": "The job succeeded within `wait`."}},
+}
+
 
 @router.post(
-    "/train",
-    status_code=202,
-    response_description="The job is queued, or goes on.",
-    responses={200: {"model": Job, "description": "The job succeeded within `wait`."}},
-    openapi_extra=table_body(TrainFields.model_json_schema(), examples.TRAINING),
+    "/train", **JOB_ROUTE, openapi_extra=table_body(TrainFields.model_json_schema(), examples.TRAINING)
 )
 async def train(
     request: Request,
     service: TheService,
     response: Response,
     wait: Wait = 0,
-    idempotency_key: Annotated[str | None, Header(description="A retry with it gives the same job.")] = None,
+    idempotency_key: JobKey = None,
 ) -> Job:
     """Queues a job that trains the next version of `name`. Only `name`, `target` and a table are needed."""
     with await upload_of(request, service) as upload:
         job = await service.delegate(queue_training, upload, idempotency_key)
+    return await answer_with_job(job, wait, request, response, service)
+
+
+async def answer_with_job(
+    job: jobs.Job, wait: float, request: Request, response: Response, service: Service
+) -> Job:
+    """Tells the workers of a new job, and waits for it as long as the request asks."""
     if job.state == "queued":
         await run_in_threadpool(service.broker.announce_job)
     job = await wait_for_job(service.queries, job, wait, partial(_is_interrupted, request))

@@ -9,7 +9,17 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from app.dashboard.files import add_dashboard
-from app.routes import datasets, evaluation, jobs, models, open_inference, operations, predict, reports
+from app.routes import (
+    datasets,
+    evaluation,
+    jobs,
+    models,
+    open_inference,
+    operations,
+    predict,
+    reports,
+    reviews,
+)
 from app.server.gateway import Gateway
 from app.server.openapi import add_errors_and_keys
 from app.server.parameters import QueryParameters
@@ -47,6 +57,7 @@ def create_app(settings: ApiSettings | None = None) -> Gateway:
         predict.direct,
         models.router,
         reports.router,
+        reviews.router,
         evaluation.router,
         datasets.router,
         operations.router,

@@ -23,7 +23,7 @@ from worker.training import run_job
 )
 def test_an_error_fails_the_job_and_spares_the_worker(database, error, message, refused):
     class Failing(Process):
-        def load_trainer(self, dataset, request):
+        def load_trainer(self, job, dataset, request):
             raise error
 
     job_id = submit(database).id

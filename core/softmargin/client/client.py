@@ -7,12 +7,14 @@ from softmargin.client.jobs import JobRoutes
 from softmargin.client.models import ModelRoutes
 from softmargin.client.predictions import PredictionRoutes
 from softmargin.client.reports import ReportRoutes
+from softmargin.client.reviews import ReviewRoutes
 
 
 class Client(
     DatasetRoutes,
     EvaluationRoutes,
     HealthRoutes,
+    ReviewRoutes,
     JobRoutes,
     ModelRoutes,
     PredictionRoutes,

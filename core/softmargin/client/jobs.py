@@ -47,13 +47,20 @@ class JobRoutes(Connection):
         Record
             The job. Once it has succeeded, its `model` is a reference such as "churn@1".
         """
-        fields = {"dataset_name": file_name(table), **fields, "name": name, "target": target}
+        return self._start_job(
+            "/train", table, fields | {"name": name, "target": target}, wait, idempotency_key
+        )
+
+    def _start_job(
+        self, path: str, table: TableLike, fields: dict[str, Any], wait: bool, idempotency_key: str | None
+    ) -> Record:
+        fields = {"dataset_name": file_name(table), **fields}
         headers = {"idempotency-key": idempotency_key} if idempotency_key else {}
         if table is None:
             given = {field: value for field, value in fields.items() if value is not None}
-            job = self._call("POST", "/train", json=plain(given), headers=headers)
+            job = self._call("POST", path, json=plain(given), headers=headers)
         else:
-            job = read_record(self._upload("/train", table, fields, headers).content)
+            job = read_record(self._upload(path, table, fields, headers).content)
         return self.wait(job, cancel_on_interrupt=True) if wait else job
 
     def wait(self, job: Record | str, *, cancel_on_interrupt: bool = False) -> Record:

@@ -1,5 +1,6 @@
 """The labelled rows of one fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,6 +10,9 @@ from softmargin.arrays import Floats, Floats32, Ints, Matrix
 from softmargin.encoded import Encoded
 
 _LEAST_CERTAINTY = 1e-3  # boosting needs every weight above zero
+
+# The soft labels of some rows, from what is known of those rows alone.
+SoftLabels = Callable[[Ints], Floats32]
 
 
 def vote_columns(classes: int) -> int:
@@ -26,6 +30,7 @@ class Sample:
     soft_labels: Floats32 | None = None  # (rows, classes): the chance of each class, where it is not certain
     groups: Ints | None = None  # rows that share a number are related: of one entity, original or period
     labellers: Ints | None = None  # who gave each label, from 0
+    soft_labels_from: SoftLabels | None = None  # where a row's soft label depends on other rows
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -39,7 +44,13 @@ class Sample:
             soft_labels=None if self.soft_labels is None else self.soft_labels[rows],
             groups=None if self.groups is None else self.groups[rows],
             labellers=None if self.labellers is None else self.labellers[rows],
+            soft_labels_from=None,
         )
+
+    def training_part(self, rows: Ints) -> Self:
+        """The rows that train a fold, with soft labels that owe nothing to the reviews of the others."""
+        part = self[rows]
+        return replace(part, soft_labels=self.soft_labels_from(rows)) if self.soft_labels_from else part
 
     @property
     def matrix(self) -> Matrix:

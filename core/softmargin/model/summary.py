@@ -9,6 +9,7 @@ from softmargin.arrays import Label
 Params = dict[str, bool | int | float | str | None]
 Share = Annotated[float, Field(ge=0, le=1)]
 Range = tuple[float, float]
+Verdict = Literal["better", "worse", "unclear"]
 Ending = Literal["rounds", "perfect_hypothesis", "no_useful_hypothesis", "time_limit"]
 
 
@@ -83,6 +84,27 @@ class MemberSummary(Candidate):
     stopped: Ending
 
 
+class ReviewCounts(Shape):
+    reviewed: int = Field(description="Rows that were confirmed, corrected or dropped.")
+    corrected: int
+    dropped: int
+
+
+class VersionComparison(Shape):
+    """A retrained version beside the one before it: each one's most probable class, out of fold."""
+
+    model: str | None = Field(description="The earlier version, in the service that retrained it.")
+    on: Literal["reviewed_rows", "mended_table"] = Field(
+        description="The reviewed rows, weighted to stand for the table; with too few spot checks, every row."
+    )
+    rows: int
+    error: float
+    earlier_error: float
+    difference: float = Field(description="This error less the earlier one.")
+    range: tuple[float, float] = Field(description="Where the difference lies, at 95%.")
+    verdict: Verdict
+
+
 class Summary(Candidate):
     """For a blend, `learner` and `params` are those of the member with the largest share."""
 
@@ -101,6 +123,8 @@ class Summary(Candidate):
         default=None, description="Where that share lies, at 95%."
     )
     labeller: str | None = Field(default=None, description="The column that said who gave each label.")
+    reviews: ReviewCounts | None = Field(default=None, description="Those that it was retrained with.")
+    comparison: VersionComparison | None = None
     holds_training_rows: bool = Field(description="Whether rows of the table can be read from the export.")
     rows: int
     folds: int

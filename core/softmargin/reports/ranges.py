@@ -4,16 +4,16 @@ Rows of one group, such as a customer's, tend to be right or wrong together. So 
 groups' totals, and with few groups Student's t widens the range.
 """
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from softmargin.arrays import Floats, Ints
+from softmargin.model.summary import Verdict
 
 Mistakes = NDArray[np.bool_]
-Verdict = Literal["better", "worse", "unclear"]
 
 
 class Difference(NamedTuple):
@@ -51,7 +51,12 @@ def compare_errors(
     # Half a row more in favour of each keeps a handful of rows from deciding (Agresti and Min, 2005).
     half = mean.quantile * np.sqrt(mean.variance + 1 / mean.rows**2) if mean.groups >= 1.01 else 2
     low, high = max(float(mean.value - half), -1.0), min(float(mean.value + half), 1.0)
-    return Difference(mean.value, (low, high), "better" if high < 0 else "worse" if low > 0 else "unclear")
+    return Difference(mean.value, (low, high), verdict_of(low, high))
+
+
+def verdict_of(low: float, high: float) -> Verdict:
+    """From the range of a difference in error."""
+    return "better" if high < 0 else "worse" if low > 0 else "unclear"
 
 
 def _mean(values: Floats, weights: Floats, groups: Ints | None) -> _Mean:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from softmargin.arrays import Floats, Floats32, Ints
+from softmargin.arrays import Bytes, Floats, Floats32, Ints
 from softmargin.errors import ConflictError
 from softmargin.model.file import dump_arrays, load_arrays
 from softmargin.noise.model import NoiseModel
@@ -25,6 +25,7 @@ class Report:
     slips: Floats | None = None
     noise_range: Floats | None = None
     labellers: Ints | None = None  # who gave each label, if the table says
+    first_pass: Bytes | None = None  # of a retrained version: see `reviews.record.FirstPass`
 
     def posterior(self) -> Floats32:
         """(rows, classes): the chance of each true class, given the features, the label and its labeller."""

@@ -14,7 +14,7 @@ _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HARMLESS = r"^(.|[+-]([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)$"  # a lone sign, or a number
 
 
-def write_csv(columns: Mapping[str, Sequence[Any] | NDArray[Any]]) -> bytes:
+def write_csv(columns: Mapping[str, Sequence[Any] | NDArray[Any] | pl.Series]) -> bytes:
     """Text that a spreadsheet would run as a formula, in the header too, gets an apostrophe before it."""
     header = _defuse(pl.Series(list(columns), dtype=pl.String))
     body = pl.DataFrame({str(at): _defuse(_series(values)) for at, values in enumerate(columns.values())})
@@ -24,7 +24,9 @@ def write_csv(columns: Mapping[str, Sequence[Any] | NDArray[Any]]) -> bytes:
     return stream.getvalue()
 
 
-def _series(values: Sequence[Any] | NDArray[Any]) -> pl.Series:
+def _series(values: Sequence[Any] | NDArray[Any] | pl.Series) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
     if not isinstance(values, np.ndarray):
         return series_of(values)
     return pl.Series(values) if values.dtype.kind in "biuf" else series_of(values.tolist())

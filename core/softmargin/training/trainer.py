@@ -1,13 +1,14 @@
 """Trains one model: prepare the table, search, fit the chosen candidates on all rows, and describe it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from softmargin.features.preparation import TrainingSet, prepare
-from softmargin.learners.sample import Sample
+from softmargin.learners.sample import Sample, SoftLabels
 from softmargin.limits import Limits
 from softmargin.search.selection import select
 from softmargin.search.tasks import RunTasks, Task, TaskRunner
@@ -20,13 +21,24 @@ from softmargin.validation.splitting import find_split
 
 
 class Trainer:
-    def __init__(self, table: Table, request: TrainRequest, limits: Limits, threads: int = 1) -> None:
+    def __init__(
+        self,
+        table: Table,
+        request: TrainRequest,
+        limits: Limits,
+        threads: int = 1,
+        soften: Callable[[TrainingSet], SoftLabels] | None = None,
+    ) -> None:
+        """`soften` gives soft labels to learn from. Validation is still by the table's own labels."""
         self._began = time.monotonic()
         check_request(request, limits)
         self._request, self._threads = request, Threads(threads)
         self._data = prepare(table, request, limits)
         sample = _sample_of(self._data, request)
         self._splitter = find_split(table, self._data, sample, has_folds=request.folds != 0)
+        if soften:
+            source = soften(self._data)
+            sample = replace(sample, soft_labels=source(np.arange(len(sample))), soft_labels_from=source)
         self._sample = sample = replace(sample, groups=self._splitter.groups)
         folds = partial(self._splitter.folds, sample.labels, seed=request.seed)
         self._runner = TaskRunner(sample, folds, request.seed, self._threads)

@@ -1,0 +1,1 @@
+"""What people found when they checked rows, and what that says about the rows that no one has checked."""
