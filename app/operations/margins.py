@@ -12,12 +12,12 @@ from app.operations.scoring import score
 from app.operations.served import Served
 from app.operations.training_rows import read_training_report, read_training_table
 from app.wire.contents import unpack
-from app.wire.fields import validate
 from app.wire.replies import SVG, Reply
 from app.wire.upload import Upload
 from softmargin.arrays import Floats, Ints
 from softmargin.errors import ConflictError, InvalidInputError
 from softmargin.features.labels import encode_labels
+from softmargin.fields import validate
 from softmargin.model.scorer import margins_of
 from softmargin.reports.margins import MarginReport, describe_margins
 from softmargin.reports.plot import draw_margins

@@ -11,11 +11,11 @@ from app.operations.predict_reply import csv_reply, json_reply
 from app.operations.scoring import Result, ScoringOptions
 from app.operations.served import Served
 from app.wire.contents import NO_TABLE, Contents, unpack
-from app.wire.fields import validate
 from app.wire.json_body import decode_json
 from app.wire.replies import Reply
 from app.wire.upload import SMALL_BYTES, Upload
 from softmargin.errors import InvalidInputError
+from softmargin.fields import validate
 from softmargin.limits import Limits
 from softmargin.tables.nesting import check_depth
 from softmargin.tables.options import ReadOptions

@@ -8,13 +8,13 @@ from pydantic import BaseModel, Field
 
 from app.operations.context import Context
 from app.wire.contents import Contents, unpack, unpack_file
-from app.wire.fields import validate
 from app.wire.references import NAME, check_name
 from app.wire.upload import Upload
 from softmargin.errors import InvalidInputError
 from softmargin.features.labels import read_labels
 from softmargin.features.preparation import check
 from softmargin.features.selection import resolve_roles
+from softmargin.fields import validate
 from softmargin.limits import Limits
 from softmargin.model.file import load_model
 from softmargin.tables.cells import quote_some

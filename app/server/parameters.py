@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 
 from starlette.types import Scope
 
-from app.wire.fields import refuse_unknown
+from softmargin.fields import refuse_unknown
 
 
 class QueryParameters:

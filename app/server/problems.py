@@ -8,7 +8,6 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from app.server.access import is_inference_protocol
-from app.wire.fields import describe_faults
 from app.wire.replies import JSON, Reply
 from softmargin.errors import (
     ConflictError,
@@ -25,6 +24,7 @@ from softmargin.errors import (
     UnavailableError,
     UnfinishedJobError,
 )
+from softmargin.fields import describe_faults
 from store.database import DatabaseUnavailableError
 
 PROBLEM = "application/problem+json"

@@ -21,12 +21,14 @@ def validate(shape: type[Shape], fields: Mapping[str, Any]) -> Shape:
         raise InvalidInputError(describe_faults(error.errors())) from None
 
 
-def refuse_unknown(fields: Mapping[str, Any], known: Sequence[str]) -> None:
+def refuse_unknown(fields: Mapping[str, Any], known: Sequence[str], kind: str = "field") -> None:
     for name in fields:
         if name not in known:
-            similar = get_close_matches(name[:100], known, n=1)
-            advice = f"Did you mean {similar[0]!r}?" if similar else f"The fields are {', '.join(known)}."
-            raise InvalidInputError(f"There is no field {name[:100]!r}. {advice}")
+            if similar := get_close_matches(name[:100], known, n=1):
+                advice = f"Did you mean {similar[0]!r}?"
+            else:
+                advice = f"The {kind}s are {', '.join(known)}." if known else "This route takes none."
+            raise InvalidInputError(f"There is no {kind} {name[:100]!r}. {advice}")
 
 
 def describe_faults(faults: Sequence[Mapping[str, Any]]) -> str:
