@@ -41,14 +41,14 @@ class Threads:
                     waiting.clear()
                     raise
 
-        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(waiting)) - 1)]
+        drains = [self._pool.submit(drain) for _ in range(min(self.count, len(waiting)) - 1)]
         try:
             drain()
         finally:
-            started = [helper for helper in helpers if not helper.cancel()]
+            started = [future for future in drains if not future.cancel()]
             wait(started)
-        for helper in started:
-            helper.result()
+        for future in started:
+            future.result()
         return [results[position] for position in range(len(results))]
 
 
