@@ -24,6 +24,7 @@ _SMALLEST_STEP = 1e-7
 class Step(NamedTuple):
     weight: float  # 0 for a useless hypothesis, which leaves the booster as it was
     error: float  # the share of the rows' weight that the hypothesis gets wrong
+    is_final: bool = False  # no later hypothesis could change the vote
 
 
 class Booster(Protocol):
@@ -104,7 +105,7 @@ class ExponentialBooster:
         (terms,) = self._sum(_advance, loss, step)
         self.weights *= 1 / terms
         self._loss = loss._replace(total=loss.total + step, offset=loss.offset + math.log(terms))
-        return Step(step, error)
+        return Step(step, error, is_final=error == 0)
 
     def influence(self) -> Floats:
         return self._mistrust * self._copies / self._loss.total_weight

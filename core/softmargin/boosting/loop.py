@@ -31,10 +31,14 @@ def boost(
     rounds: int,
     random: np.random.Generator,
     has_time: Callable[[], bool] = lambda: True,
+    run: Run[Hypothesis] | None = None,
 ) -> Run[Hypothesis]:
-    """From one to `rounds` hypotheses. `has_time` is asked after each, and may raise to cancel."""
-    run: Run[Hypothesis] = Run()
-    while len(run.weights) < rounds:
+    """From one to `rounds` hypotheses. `has_time` is asked after each, and may raise to cancel.
+
+    Given the `run` that this booster has made so far, it goes on with that.
+    """
+    run = run or Run()
+    while len(run.weights) < rounds and run.ending == "rounds":
         for _ in range(_DRAWS if learner.is_random else 1):
             hypothesis, outputs = learner.fit(signs, booster.weights, random)
             step = booster.add(outputs)
@@ -46,11 +50,8 @@ def boost(
             run.errors.append(step.error)
         if step.weight == 0:
             run.ending = "no_useful_hypothesis"
-        elif step.error == 0:
+        elif step.is_final:
             run.ending = "perfect_hypothesis"
         elif not has_time():
             run.ending = "time_limit"
-        else:
-            continue
-        break
     return run

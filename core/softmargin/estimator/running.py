@@ -14,8 +14,8 @@ from softmargin.blas import one_blas_thread
 from softmargin.errors import InvalidInputError
 from softmargin.kernel_cache import compile_once
 from softmargin.progress import ProgressDisplay
+from softmargin.search.schedule import Progress
 from softmargin.threads import MOST_THREADS
-from softmargin.training.schedule import Progress
 
 Result = TypeVar("Result")
 

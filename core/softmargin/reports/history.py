@@ -1,5 +1,6 @@
 """The training error and smallest margin after every round, in one pass over the rows."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,9 @@ class Curves(NamedTuple):
     votes: Floats  # after the last round
 
 
-def trace_rounds(scorer: Scorer, sample: Sample, rounds: int, threads: Threads) -> Curves:
+def trace_rounds(
+    scorer: Scorer, sample: Sample, rounds: int, threads: Threads, tick: Callable[[], None]
+) -> Curves:
     members = scorer.members
     made_in = np.concatenate([member.rounds for member in members])
     order = np.argsort(made_in, kind="stable")
@@ -40,6 +43,7 @@ def trace_rounds(scorer: Scorer, sample: Sample, rounds: int, threads: Threads) 
         labels, sample_weight = sample.labels[rows], sample.sample_weight[rows]
         _trace(outputs, order, ends, slots, weights, scales, labels, sample_weight, block_votes, curves)
         votes[rows] = block_votes.T
+        tick()
         return curves
 
     blocks = np.array(threads.map(trace, row_blocks(len(votes), max(_OUTPUTS_AT_ONCE // len(order), 512))))

@@ -18,10 +18,10 @@ from softmargin.reviews.freezing import FrozenReviews
 from softmargin.reviews.mending import write_reviews
 from softmargin.reviews.record import FirstPass, count_reviews
 from softmargin.reviews.soft_labels import Beliefs, places_among
+from softmargin.search.schedule import Distribute, Progress
 from softmargin.tables.table import Table
 from softmargin.training.description import Trained
 from softmargin.training.request import TrainRequest
-from softmargin.training.schedule import Distribute, Progress
 from softmargin.training.trainer import Trainer
 
 

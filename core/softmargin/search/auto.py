@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from softmargin.learners.kind import DirectKind
+from softmargin.learners.kind import DirectKind, Settings
 from softmargin.learners.registry import BOOSTED, DIRECT
 from softmargin.learners.sample import Sample
 from softmargin.model.summary import Candidate
@@ -20,33 +20,51 @@ _SECONDS = 200  # to plan for, on one core, if there is no time limit
 
 
 def candidates(
-    sample: Sample, learner: str | None, params: Mapping[str, Any], time_limit: float | None
+    sample: Sample, learner: str | None, params: Mapping[str, Any], time_limit: float
 ) -> list[Candidate]:
     """`params` are pinned in the boosted candidates of `learner`, or of trees if that is None.
 
     How many there are follows from shapes alone, not from a clock, so that the search is repeatable.
     """
-    seconds = min(time_limit or math.inf, _SECONDS)
+    seconds = min(time_limit, _SECONDS)
     if not len(sample.levels) and learner is None and not params:  # text alone, where boosting adds nothing
         return _direct(DIRECT["linear"], sample, seconds)
-    affordable = int(0.5 * seconds / _seconds_for_trees(sample))
+    affordable = int(0.5 * seconds / seconds_for_trees(sample))
     found = []
     if learner in (None, "svm"):
-        for kind in DIRECT.values():
-            if kind.reads_text or len(sample.levels):
-                found += _direct(kind, sample, 0.2 * seconds)
-    for settings in BOOSTED[learner or "tree"].candidates(sample)[: max(affordable, 1 if time_limit else 2)]:
-        found += _boosted(learner or "tree", settings, params, sample)
+        found += direct_candidates(sample, time_limit, of_text=False)
+        found += direct_candidates(sample, time_limit, of_text=True)
+    settings = BOOSTED[learner or "tree"].candidates(sample)[: max(affordable, 1 + math.isinf(time_limit))]
+    found += boosted_candidates(learner or "tree", settings, params, sample)
     if learner is None and affordable > 12:  # a net takes as long as many trees
-        found += _boosted("rbf", BOOSTED["rbf"].candidates(sample)[0], {}, sample)
+        found += boosted_candidates("rbf", BOOSTED["rbf"].candidates(sample)[:1], {}, sample)
     return found
 
 
-def in_shorter_steps(chosen: Sequence[Trial]) -> list[Candidate]:
+def direct_candidates(sample: Sample, time_limit: float, *, of_text: bool) -> list[Candidate]:
+    kinds = [
+        kind for kind in DIRECT.values() if kind.reads_text == of_text and (of_text or len(sample.levels))
+    ]
+    return [found for kind in kinds for found in _direct(kind, sample, 0.2 * min(time_limit, _SECONDS))]
+
+
+def boosted_candidates(
+    learner: str, settings: Sequence[Settings], pinned: Mapping[str, Any], sample: Sample
+) -> list[Candidate]:
+    # More rows outvote wrong labels by themselves, and need less mistrust.
+    mistrust = min(1, math.sqrt(2000 / len(sample)))
+    every = (
+        {"rounds": _rounds(sample), **own, "c": round(own["c"] * mistrust, 5), **pinned} for own in settings
+    )
+    return [found for params in every for found in expand("adaboost_reg", learner, params, sample)]
+
+
+def in_shorter_steps(chosen: Sequence[Trial], sample: Sample) -> list[Candidate]:
     """More rounds of shorter steps average out the draws, and leave the votes' scale as the link knows it."""
     trees = [trial for trial in chosen if trial.candidate.learner == "tree"]
     spare = MOST_MICROSECONDS - sum(trial.cost for trial in chosen)
-    factor = int(np.clip(1 + spare / (1 + sum(trial.cost for trial in trees)), 1, 3))
+    most = 3 if len(sample) <= 200_000 else 1  # so many rows leave the draws little to average out
+    factor = int(np.clip(1 + spare / (1 + sum(trial.cost for trial in trees)), 1, most))
 
     def shortened(candidate: Candidate) -> Candidate:
         if candidate.learner != "tree":
@@ -66,19 +84,11 @@ def _direct(kind: DirectKind, sample: Sample, seconds: float) -> list[Candidate]
     ]
 
 
-def _boosted(
-    learner: str, settings: Mapping[str, Any], pinned: Mapping[str, Any], sample: Sample
-) -> list[Candidate]:
-    # More rows outvote wrong labels by themselves, and need less mistrust.
-    c = round(settings["c"] * min(1, math.sqrt(2000 / len(sample))), 5)
-    return expand("adaboost_reg", learner, {"rounds": _rounds(sample), **settings, "c": c, **pinned}, sample)
-
-
 def _rounds(sample: Sample) -> int:
     return int(np.clip(round(2 * math.sqrt(len(sample)), -1), 100, 400))
 
 
-def _seconds_for_trees(sample: Sample) -> float:
+def seconds_for_trees(sample: Sample, rounds: int | None = None) -> float:
     """Roughly, for all folds of one candidate."""
     a_round = len(sample) * (20 + len(sample.levels)) * 2e-9 + 2e-4
-    return len(sample.columns) * _rounds(sample) * a_round
+    return len(sample.columns) * (rounds or _rounds(sample)) * a_round

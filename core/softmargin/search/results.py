@@ -42,12 +42,14 @@ class HeldOutVotes:
 
     votes: Floats32  # (candidates, rows, vote columns)
     costs: Floats  # rough microseconds for each candidate to score a row
-    cut_at: int  # the round at which time ran out, or 0
+    stopped_at: int  # the round at which boosting was stopped early, or 0
+    was_late: bool  # whether that was for lack of time
 
     def dump(self) -> bytes:
-        return dump_arrays({"votes": self.votes, "costs": self.costs, "cut_at": np.array([self.cut_at])})
+        stop = np.array([self.stopped_at, self.was_late])
+        return dump_arrays({"votes": self.votes, "costs": self.costs, "stop": stop})
 
     @classmethod
     def load(cls, data: bytes, sample: Sample) -> Self:
         arrays = load_arrays(data)
-        return cls(arrays["votes"], arrays["costs"], int(arrays["cut_at"][0]))
+        return cls(arrays["votes"], arrays["costs"], int(arrays["stop"][0]), bool(arrays["stop"][1]))

@@ -8,16 +8,17 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.summary import Candidate
-from softmargin.noise.likelihood import Tick
 from softmargin.noise.model import NoiseModel
 from softmargin.reports.metrics import log_losses
 from softmargin.search.fitting import share_work
+from softmargin.search.folds import Fold
 from softmargin.search.results import HeldOutVotes
+from softmargin.search.schedule import REFINING, SEARCHING, Schedule, Stage
 from softmargin.search.stacking import Stack
-from softmargin.search.tasks import RunTasks, Task, TaskRunner
+from softmargin.search.tasks import Task
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     """One candidate, cross-validated."""
 
@@ -34,31 +35,39 @@ class Trial:
 
 
 class Search:
-    def __init__(self, runner: TaskRunner, folds: int, tick: Tick) -> None:
-        self.tick = tick
-        self.sample, self._all_folds, self._folds_asked = runner.sample, runner.folds(folds), folds
+    def __init__(self, schedule: Schedule, folds: int, heat: int | None = None) -> None:
+        """A `heat` of a race trains on at most so many rows of one fold, and judges its held-out rows."""
+        self._schedule, self._folds_asked, self._heat = schedule, folds, heat
+        self.sample, self._all_folds = schedule.runner.sample, schedule.runner.folds(folds, heat)
+        if heat:
+            self.sample = self.sample[self._all_folds[0].held_out]
+            self._all_folds = [Fold(np.arange(0), np.arange(len(self.sample)))]
         self.folds = [fold for fold in self._all_folds if fold.validates]
+        self.tick = schedule.clock.tick
         self.trials: list[Trial] = []
 
-    def try_out(self, candidates: Sequence[Candidate], run: RunTasks) -> Self:
-        groups, count = share_work(candidates), len(self._all_folds)
-        results = run(
-            [Task(candidates=group, fold=(at, self._folds_asked)) for group in groups for at in range(count)]
-        )
+    def try_out(self, candidates: Sequence[Candidate], stage: Stage = SEARCHING) -> Self:
+        groups = share_work(candidates)
+        tasks = [
+            Task(candidates=group, fold=(fold, self._folds_asked), heat=self._heat)
+            for fold in range(len(self._all_folds))
+            for group in groups
+        ]
+        results = self._schedule.run(stage, tasks)
         self.trials += [
-            self._judge(candidate, variant, results[number * count : (number + 1) * count])
+            self._judge(candidate, variant, results[number :: len(groups)])
             for number, group in enumerate(groups)
             for variant, candidate in enumerate(group)
         ]
         return self
 
-    def climb(self, ladder: Sequence[Candidate], run_first: RunTasks, run_later: RunTasks) -> Self:
+    def climb(self, ladder: Sequence[Candidate]) -> Self:
         """Tries the middle two of ordered candidates, and goes on outwards for as long as that pays."""
         middle = len(ladder) // 2
-        lower, upper = self.try_out(ladder[middle : middle + 2], run_first).trials
+        lower, upper = self.try_out(ladder[middle : middle + 2]).trials
         best = min(lower, upper, key=lambda trial: trial.log_loss)
         for rung in ladder[middle - 1 :: -1] if best is lower else ladder[middle + 2 :]:
-            if best.was_cut_short or self.try_out([rung], run_later).trials[-1].log_loss >= best.log_loss:
+            if best.was_cut_short or self.try_out([rung], REFINING).trials[-1].log_loss >= best.log_loss:
                 break
             best = self.trials[-1]
         return self
@@ -72,12 +81,19 @@ class Search:
     ) -> Stack:
         return Stack.of(votes, self.sample, self.held_out(without), noise, self.tick)
 
+    def blended_loss(self, trials: Sequence[Trial]) -> float:
+        """The `log_loss` of their best blend."""
+        votes, rows = [trial.votes for trial in trials], self.held_out()
+        blend = self.stack(votes).fit()
+        losses = log_losses(blend.link.apply(blend.votes(votes, rows))[1], self.sample.labels[rows])
+        return float(np.average(losses, weights=self.sample.sample_weight[rows]))
+
     def _judge(self, candidate: Candidate, variant: int, results: list[HeldOutVotes]) -> Trial:
         sample, rows = self.sample, self.held_out()
         votes = np.zeros((len(sample), len(sample.columns)), np.float32)
         for fold, result in zip(self._all_folds, results, strict=True):
             votes[fold.held_out] = result.votes[variant]
-        if cuts := [result.cut_at for result in results if result.cut_at]:
+        if cuts := [result.stopped_at for result in results if result.stopped_at]:
             # The final fit must stop where these did, or the link would not suit its votes.
             candidate = candidate.with_params(rounds=sum(cuts) // len(cuts))
         predicted, probabilities = self.stack([votes]).fit().link.apply(votes.astype(np.float64))
@@ -86,7 +102,7 @@ class Search:
         return Trial(
             candidate,
             votes,
-            was_cut_short=bool(cuts),
+            was_cut_short=any(result.was_late for result in results),
             cost=float(np.mean([result.costs[variant] for result in results])),
             error=float(weights[rows] @ (predicted != sample.labels)[rows]),
             fold_losses=np.array([losses[fold.held_out].sum() for fold in self.folds]),

@@ -3,13 +3,13 @@
 from typing import Any, Protocol
 
 from softmargin.model.summary import Candidate
-from softmargin.noise.likelihood import Tick
 from softmargin.search import auto
 from softmargin.search.choice import Choice, best_blend, best_trial, choose, reweigh
 from softmargin.search.folds import default_folds
 from softmargin.search.parameters import C_LADDER, expand
+from softmargin.search.racing import race
+from softmargin.search.schedule import REFINING, Schedule
 from softmargin.search.search import Search
-from softmargin.search.tasks import RunTasks, TaskRunner
 
 Selection = tuple[list[Candidate], Choice | None]
 
@@ -26,39 +26,34 @@ class Method(Protocol):
     time_limit: float | None
 
 
-def select(
-    method: Method, runner: TaskRunner, searching: RunTasks, refining: RunTasks, tick: Tick
-) -> Selection:
-    return (_blend if method.algorithm == "auto" else _choose_one)(method, runner, searching, refining, tick)
+def select(method: Method, schedule: Schedule) -> Selection:
+    sample = schedule.runner.sample
+    folds = method.folds or default_folds(len(sample))
+    if method.algorithm != "auto":
+        return _choose_one(method, schedule, folds)
+
+    is_large = len(sample) > auto.ROWS_WORTH_POLISHING
+    if is_large and len(sample.levels) and method.learner in (None, "tree") and not method.params:
+        candidates = race(schedule, folds, method.learner)
+    else:
+        candidates = auto.candidates(sample, method.learner, method.params, schedule.clock.time_limit)
+    choice = choose(Search(schedule, folds).try_out(candidates), best_blend)
+    chosen = [trial.candidate for trial in choice.chosen]
+    if method.params or method.time_limit:
+        return chosen, choice
+    if method.folds is None and not is_large:
+        choice = reweigh(choice, Search(schedule, auto.FINER_FOLDS).try_out(chosen, REFINING))
+    return auto.in_shorter_steps(choice.chosen, sample), choice
 
 
-def _choose_one(
-    method: Method, runner: TaskRunner, searching: RunTasks, refining: RunTasks, tick: Tick
-) -> Selection:
-    candidates = expand(method.algorithm, method.learner or "tree", method.params, runner.sample)
+def _choose_one(method: Method, schedule: Schedule, folds: int) -> Selection:
+    candidates = expand(method.algorithm, method.learner or "tree", method.params, schedule.runner.sample)
     if method.folds == 0:
         return candidates, None
-    search = _new_search(method, runner, tick)
+    search = Search(schedule, folds)
     if method.algorithm == "adaboost_reg" and "c" not in method.params and len(candidates) == len(C_LADDER):
-        search.climb(candidates, searching, refining)
+        search.climb(candidates)
     else:
-        search.try_out(candidates, searching)
+        search.try_out(candidates)
     choice = choose(search, best_trial)
     return [trial.candidate for trial in choice.chosen], choice
-
-
-def _blend(
-    method: Method, runner: TaskRunner, searching: RunTasks, refining: RunTasks, tick: Tick
-) -> Selection:
-    candidates = auto.candidates(runner.sample, method.learner, method.params, method.time_limit)
-    choice = choose(_new_search(method, runner, tick).try_out(candidates, searching), best_blend)
-    chosen = [trial.candidate for trial in choice.chosen]
-    if method.params or method.time_limit or len(runner.sample) > auto.ROWS_WORTH_POLISHING:
-        return chosen, choice
-    if method.folds is None:
-        choice = reweigh(choice, Search(runner, auto.FINER_FOLDS, tick).try_out(chosen, refining))
-    return auto.in_shorter_steps(choice.chosen), choice
-
-
-def _new_search(method: Method, runner: TaskRunner, tick: Tick) -> Search:
-    return Search(runner, method.folds or default_folds(len(runner.sample)), tick)

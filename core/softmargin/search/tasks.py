@@ -1,26 +1,33 @@
 """A search's unit of work. A task is seeded on its own, so any thread or worker gives the same result."""
 
 import threading
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
+from softmargin.arrays import Ints
 from softmargin.learners.kind import FitContext
 from softmargin.learners.sample import Sample
 from softmargin.model.summary import Candidate
 from softmargin.search.fitting import fit, fit_together
 from softmargin.search.folds import Fold
 from softmargin.search.results import Fitted, HeldOutVotes
-from softmargin.threads import Threads
+from softmargin.search.stopping import boost_while_it_pays
+from softmargin.threads import Threads, row_blocks
 
 Made = TypeVar("Made")
+
+_MOST_JUDGED = 30_000  # rows of a heat; more would hardly change its order
+_MICROSECONDS_AT_ONCE = 500_000  # of scoring, between two ticks
 
 
 class Task(BaseModel):
     candidates: list[Candidate]  # that share their work
     fold: tuple[int, int] | None = None  # its number, and how many were asked for; None fits all rows
+    heat: int | None = None  # the most rows to train on, in a race, where logistic boosting stops early
     seconds: float | None = None
 
     def steps(self, sample: Sample) -> int:
@@ -32,44 +39,75 @@ class Task(BaseModel):
         return (Fitted if self.fold is None else HeldOutVotes).load(data, sample)
 
 
-# Gives a `Fitted` for each task on all rows, and `HeldOutVotes` for each on a fold.
-RunTasks = Callable[[list[Task]], list[Any]]
-
-
 class TaskRunner:
-    """Runs tasks on one sample. What a learner prepares for a fold serves all of that fold's candidates."""
+    """Runs tasks on one sample. What a learner prepares for a fold serves all of that fold's candidates.
+
+    Only the latest folds keep what was prepared, so tasks should come fold by fold.
+    """
 
     def __init__(
         self, sample: Sample, make_folds: Callable[[int], list[Fold]], seed: int, threads: Threads
     ) -> None:
         self.sample, self.seed, self.threads, self._make_folds = sample, seed, threads, make_folds
-        self._made: dict[object, Any] = {}
-        self._locks: dict[object, threading.Lock] = {}
+        self._folds = _Shared()
+        self._prepared: OrderedDict[object, _Shared] = OrderedDict()
+        self._lock = threading.Lock()
 
-    def folds(self, count: int) -> list[Fold]:
-        return self._once(count, lambda: self._make_folds(count))
+    def folds(self, count: int, heat: int | None = None) -> list[Fold]:
+        """A heat has one fold: some of the rows of the last that validates."""
+        if heat is None:
+            return self._folds.once(count, lambda: self._make_folds(count))
+        fold = [fold for fold in self.folds(count) if fold.validates][-1]
+        return self._folds.once(
+            (count, heat),
+            lambda: [
+                Fold(self._some(fold.training, heat), self._some(fold.held_out, min(heat, _MOST_JUDGED)))
+            ],
+        )
 
     def run(self, task: Task, tick: Callable[[], None]) -> Fitted | HeldOutVotes:
-        fold = None if task.fold is None else self.folds(task.fold[1])[task.fold[0]]
+        fold = None if task.fold is None else self.folds(task.fold[1], task.heat)[task.fold[0]]
+        once = self._prepared_for((task.fold, task.heat)).once
+        sample = self.sample if fold is None else once("sample", lambda: self.sample[fold.training])
         context = FitContext(
-            self.sample if fold is None else self.sample[fold.training],
-            (self.seed, *(task.fold or (0, 0))),
-            self.threads,
-            tick,
-            task.seconds,
-            shared=lambda key, make: self._once((task.fold, key), make),
+            sample, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds, once
         )
         if fold is None:
             return fit(context, task.candidates[0])
+        if task.heat and task.candidates[0].algorithm == "logistic":
+            return boost_while_it_pays(context, task.candidates[0], self.sample[fold.held_out])
         members, cut_at = fit_together(context, task.candidates)
-        held_out = self.sample.rows[fold.held_out]
-        return HeldOutVotes(
-            np.array([member.votes(held_out, self.sample.classes) for member in members], np.float32),
-            np.array([member.hypotheses.cost(member.weights) for member in members]),
-            cut_at,
-        )
+        votes = np.empty((len(members), len(fold.held_out), len(sample.columns)), np.float32)
+        costs = np.array([member.hypotheses.cost(member.weights) for member in members])
 
-    def _once(self, key: object, make: Callable[[], Made]) -> Made:
+        def score(block: slice) -> None:
+            rows = self.sample.rows[fold.held_out[block]]
+            votes[:, block] = [member.votes(rows, sample.classes) for member in members]
+            tick()
+
+        self.threads.map(score, row_blocks(len(fold.held_out), 1 + int(_MICROSECONDS_AT_ONCE / costs.sum())))
+        return HeldOutVotes(votes, costs, cut_at, was_late=cut_at > 0)
+
+    def _some(self, rows: Ints, count: int) -> Ints:
+        return np.sort(np.random.default_rng(self.seed).choice(rows, min(count, len(rows)), replace=False))
+
+    def _prepared_for(self, fold: object) -> "_Shared":
+        with self._lock:
+            if fold not in self._prepared:
+                self._prepared[fold] = _Shared()
+                if len(self._prepared) > min(self.threads.count, 2):
+                    self._prepared.popitem(last=False)
+            return self._prepared[fold]
+
+
+class _Shared:
+    """Things that several threads may ask for, and that are made once."""
+
+    def __init__(self) -> None:
+        self._made: dict[object, Any] = {}
+        self._locks: dict[object, threading.Lock] = {}
+
+    def once(self, key: object, make: Callable[[], Made]) -> Made:
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._made:
                 self._made[key] = make()

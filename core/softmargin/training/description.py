@@ -1,6 +1,5 @@
 """Puts the fitted members together as a model, with its summary, history and report on the rows."""
 
-import time
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,6 +31,7 @@ from softmargin.reports.report import Report
 from softmargin.reports.suspects import Findings
 from softmargin.search.choice import Choice
 from softmargin.search.results import Fitted
+from softmargin.search.schedule import Clock
 from softmargin.threads import Threads
 from softmargin.training.advice import advise
 from softmargin.training.request import TrainRequest
@@ -58,15 +58,15 @@ class Trained:
     warnings: list[str]
 
 
-def describe(training: Training, threads: Threads, began: float) -> Trained:
+def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
     sample, blend = training.sample, training.choice.blend if training.choice else None
     shares = blend.shares[blend.shares > 0] if blend else np.ones(1)
     scorer = Scorer(
         [fit.member for fit in training.fits], shares, blend.link if blend else None, sample.classes
     )
-    curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads)
+    curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads, clock.tick)
     report = _report(training, shares, curves.votes)
-    summary = _summary(training, scorer, curves.votes, report)
+    summary = _summary(training, scorer, curves.votes, report, clock)
     summary.warnings = [
         *training.data.warnings,
         *training.splitter.warnings,
@@ -77,7 +77,7 @@ def describe(training: Training, threads: Threads, began: float) -> Trained:
         candidates=_candidates(training),
         stopped=summary.stopped,
     )
-    summary.fit_seconds = time.monotonic() - began
+    summary.fit_seconds = clock.elapsed
     model = Model(training.data.encoder, scorer, summary, history, _thresholds(training))
     return Trained(model, report, summary.warnings)
 
@@ -104,7 +104,7 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     )
 
 
-def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) -> Summary:
+def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report, clock: Clock) -> Summary:
     request, data, choice = training.request, training.data, training.choice
     members = [
         MemberSummary(
@@ -116,7 +116,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report) 
     weights = data.class_weights.tolist() if choice and request.class_weight else None
     features = data.encoder.features
     importance = feature_importance(
-        scorer, data.encoded, data.encoder.sources, np.random.default_rng(request.seed)
+        scorer, data.encoder, data.encoded, np.random.default_rng(request.seed), clock.has_time
     )
     return Summary(
         algorithm=request.algorithm,

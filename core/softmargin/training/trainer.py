@@ -1,6 +1,5 @@
 """Trains one model: prepare the table, search, fit the chosen candidates on all rows, and describe it."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -10,13 +9,13 @@ import numpy as np
 from softmargin.features.preparation import TrainingSet, prepare
 from softmargin.learners.sample import Sample, SoftLabels
 from softmargin.limits import Limits
+from softmargin.search.schedule import FITTING, MEASURING, Clock, Distribute, Progress, Schedule
 from softmargin.search.selection import select
-from softmargin.search.tasks import RunTasks, Task, TaskRunner
+from softmargin.search.tasks import Task, TaskRunner
 from softmargin.tables.table import Table
 from softmargin.threads import Threads
 from softmargin.training.description import Trained, Training, describe
 from softmargin.training.request import TrainRequest, check_request
-from softmargin.training.schedule import FITTING, REFINING, SEARCHING, Distribute, Progress, Schedule
 from softmargin.validation.splitting import find_split
 
 
@@ -30,7 +29,7 @@ class Trainer:
         soften: Callable[[TrainingSet], SoftLabels] | None = None,
     ) -> None:
         """`soften` gives soft labels to learn from. Validation is still by the table's own labels."""
-        self._began = time.monotonic()
+        self._clock = Clock(request.time_limit)
         check_request(request, limits)
         self._request, self._threads = request, Threads(threads)
         self._data = prepare(table, request, limits)
@@ -42,26 +41,20 @@ class Trainer:
         self._sample = sample = replace(sample, groups=self._splitter.groups)
         folds = partial(self._splitter.folds, sample.labels, seed=request.seed)
         self._runner = TaskRunner(sample, folds, request.seed, self._threads)
-        self._schedule = Schedule(self._runner, self._began, request.time_limit)
 
     def train(
         self, progress: Progress = lambda share, stage: None, distribute: Distribute | None = None
     ) -> Trained:
-        stages: list[RunTasks] = [
-            partial(self._schedule.run, progress, distribute, stage)
-            for stage in (SEARCHING, REFINING, FITTING)
-        ]
-        searching, refining, fitting = stages
-        tick = partial(self._schedule.report, progress)
-        candidates, choice = select(self._request, self._runner, searching, refining, tick)
-        fits = fitting([Task(candidates=[candidate]) for candidate in candidates])
-        progress(FITTING.ends_at, "measuring")
+        self._clock.progress, schedule = progress, Schedule(self._runner, self._clock, distribute)
+        candidates, choice = select(self._request, schedule)
+        fits = schedule.run(FITTING, [Task(candidates=[candidate]) for candidate in candidates])
+        self._clock.begin(MEASURING)
         training = Training(self._request, self._data, self._sample, candidates, fits, choice, self._splitter)
-        return describe(training, self._threads, self._began)
+        return describe(training, self._threads, self._clock)
 
     def run_task(self, task: bytes, progress: Progress) -> bytes:
         """One of the tasks that this trainer, or its twin on another worker, has distributed."""
-        return self._schedule.run_task(Task.model_validate_json(task), progress).dump()
+        return Schedule(self._runner, self._clock).run_task(Task.model_validate_json(task), progress).dump()
 
 
 def _sample_of(data: TrainingSet, request: TrainRequest) -> Sample:

@@ -4,8 +4,8 @@ A number's bin counts the edges below it, from 1; a missing number is bin 0. Cat
 their labels, with "missing" as one more category, so that a range of bins is a set of similar categories.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from softmargin.arrays import Bytes, Floats, Floats32, Ints, Matrix
 from softmargin.compiled import kernel
 from softmargin.learners.base import require, take_array
 from softmargin.learners.sample import Sample
+from softmargin.learners.trees.statistics import Statistics
 
 _MOST_BINS = 255
 _FEWEST_BINS = 63
@@ -32,9 +33,15 @@ class Bins:
     edges: Floats32  # (columns, a power of two), each row padded with the largest float
     category_bins: Bytes  # for each category column in turn: the bin of "missing", then of each code
     levels: Ints
+    statistics: Statistics = field(default_factory=Statistics.none)  # their bins follow the columns'
+
+    @property
+    def width(self) -> int:
+        return len(self.levels) + self.statistics.width
 
     @classmethod
-    def fit(cls, sample: Sample) -> Self:
+    def fit(cls, sample: Sample, summarised: Collection[int] = ()) -> Self:
+        """Columns that are `summarised` by target statistics need no order for their many categories."""
         count = bin_count(sample.sample_weight.sum())
         rows: Any = slice(None)
         if len(sample.labels) > _ROWS_FOR_EDGES:
@@ -43,7 +50,9 @@ class Bins:
         edges = np.full((len(sample.levels), 1 << count.bit_length()), np.finfo(np.float32).max, np.float32)
         category_bins = [np.empty(0, np.uint8)]
         for column, levels in enumerate(sample.levels):
-            if levels:
+            if levels >= _OWN_BIN_CATEGORIES and column in summarised:
+                category_bins.append(np.zeros(levels + 1, np.uint8))
+            elif levels:
                 category_bins.append(_order_categories(sample, column))
             else:
                 found = _find_edges(columns[column], sample_weight, count)
@@ -52,19 +61,22 @@ class Bins:
 
     def apply(self, matrix: Matrix) -> Bytes:
         """The bins as (columns, rows)."""
-        binned = np.empty(matrix.shape[::-1], np.uint8)
+        binned = np.empty((self.width, len(matrix)), np.uint8)
         bin_rows(matrix, self.edges, self.category_bins, self.levels, binned, 0, len(matrix))
+        if len(binned) > len(self.levels):
+            self.statistics.fill(matrix, binned[len(self.levels) :])
         return binned
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"edges": self.edges, "category_bins": self.category_bins}
+        return {"edges": self.edges, "category_bins": self.category_bins, **self.statistics.arrays()}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
         edges = take_array(arrays, "edges", np.float32, len(levels), None)
         require(edges.shape[1] in (64, 128, 256), "the bin edges have the wrong width")
         category_count = int((levels[levels > 0] + 1).sum())
-        return cls(edges, take_array(arrays, "category_bins", np.uint8, category_count), levels)
+        category_bins = take_array(arrays, "category_bins", np.uint8, category_count)
+        return cls(edges, category_bins, levels, Statistics.from_arrays(arrays, levels))
 
 
 def _find_edges(column: Floats32, sample_weight: Floats, bins: int) -> Floats32:

@@ -5,10 +5,12 @@ from typing import Any
 from softmargin.learners.kind import BoostedKind, FitContext, Settings
 from softmargin.learners.parameter import OUTPUT, SHARE, Parameter, number, whole
 from softmargin.learners.sample import Sample
+from softmargin.learners.trees.combinations import choose_combinations
 from softmargin.learners.trees.learner import BinnedSample, TreeLearner
 from softmargin.learners.trees.predictor import Trees
 
-_MANY_ROWS = 5000
+TARGET_STATISTICS = 40  # that `auto` allows
+_MANY_ROWS, _MANY_CATEGORIES = 5000, 48
 
 # Short steps and few, random thresholds make smooth ensembles, which wrong labels move less.
 _CANDIDATES: list[Settings] = [
@@ -18,12 +20,20 @@ _CANDIDATES: list[Settings] = [
     {"depth": 1, "c": 0.01, "learning_rate": 0.5, "threshold_fraction": 0.5},
     {"depth": 12, "c": 0.05, "learning_rate": 0.03, "threshold_fraction": 0.05, "smoothing": 3},
 ]
-_FOR_MANY_ROWS = {"depth": 5, "c": 0.002, "learning_rate": 0.3}  # which can afford exact thresholds
 
 
-def _make(context: FitContext, **params: Any) -> TreeLearner:
-    binned = context.shared("binned", lambda: BinnedSample(context.sample, context.threads))
-    return TreeLearner(binned, context.threads, **params)
+def _candidates(sample: Sample) -> list[Settings]:
+    if len(sample) <= _MANY_ROWS and sample.levels.max(initial=0) < _MANY_CATEGORIES:
+        return _CANDIDATES
+    return [settings | {"target_statistics": TARGET_STATISTICS} for settings in _CANDIDATES]
+
+
+def _make(context: FitContext, *, target_statistics: int, **params: Any) -> TreeLearner:
+    def bin_sample() -> BinnedSample:
+        combinations = choose_combinations(context.sample, target_statistics, context.tick)
+        return BinnedSample(context.sample, context.threads, combinations, context.tick)
+
+    return TreeLearner(context.shared(f"bins {target_statistics}", bin_sample), context.threads, **params)
 
 
 # The rows needed to choose good splits, and the weight needed to trust a leaf, grow as square roots.
@@ -45,7 +55,8 @@ TREE = BoostedKind(
         "feature_fraction": Parameter(SHARE, 0.5),
         "threshold_fraction": Parameter(SHARE, 1.0),
         "smoothing": Parameter(number(ge=0, le=1e12), _smoothing),
+        "target_statistics": Parameter(whole(ge=0, le=200), 0),
         "output": Parameter(OUTPUT, "confidence"),
     },
-    candidates=lambda sample: [*_CANDIDATES, _FOR_MANY_ROWS] if len(sample) > _MANY_ROWS else _CANDIDATES,
+    candidates=_candidates,
 )

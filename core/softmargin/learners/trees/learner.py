@@ -1,7 +1,8 @@
 """The `tree` learner. A draw of the rows chooses the splits, and all rows set the leaves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from softmargin.learners.trees.grower import grow
 from softmargin.learners.trees.histograms import NO_MORE, SINGLE_BINS, WITHOUT_MISSING, Columns, Growth
 from softmargin.learners.trees.predictor import Trees
 from softmargin.learners.trees.routing import ROWS_AT_ONCE, route
+from softmargin.learners.trees.statistics import Combination, Statistics
 from softmargin.threads import ONE_THREAD, Threads, row_blocks
 
 # Subtracting histograms needs the same columns throughout a tree. With this many, any pair still meets often.
@@ -29,11 +31,20 @@ class Tree(NamedTuple):
 class BinnedSample:
     """A sample as trees see it. Learners of any settings can share one."""
 
-    def __init__(self, sample: Sample, threads: Threads = ONE_THREAD) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        threads: Threads = ONE_THREAD,
+        combinations: Sequence[Combination] = (),
+        tick: Callable[[], None] = lambda: None,
+    ) -> None:
         self.sample_weight = sample.sample_weight
-        self.bins = bins = Bins.fit(sample)
-        self.by_column = np.empty(sample.matrix.shape[::-1], np.uint8)
-        by_row = np.empty(sample.matrix.shape, np.uint8)
+        statistics, statistics_of_rows = Statistics.fit(sample, combinations, tick)
+        summarised = {columns[0] for columns, _ in combinations if len(columns) == 1}
+        self.bins = bins = replace(Bins.fit(sample, summarised), statistics=statistics)
+        self.by_column = np.empty((bins.width, len(sample)), np.uint8)
+        self.by_column[len(sample.levels) :] = statistics_of_rows
+        by_row = np.empty((len(sample), bins.width), np.uint8)
 
         def fill(rows: slice) -> None:
             bin_rows(
@@ -46,10 +57,11 @@ class BinnedSample:
                 rows.stop,
             )
             by_row[rows] = self.by_column[:, rows].T
+            tick()
 
         threads.map(fill, row_blocks(len(by_row), ROWS_AT_ONCE))
         counts = self.by_column.max(axis=1).astype(np.int64) + 1
-        is_number = sample.levels == 0
+        is_number = np.append(sample.levels == 0, ~statistics.are_classes(sample.classes))
         second_blocks = np.select(
             [is_number & (self.by_column.min(axis=1) == 0), ~is_number & (counts > 3)],
             [WITHOUT_MISSING, SINGLE_BINS],

@@ -23,6 +23,7 @@ from softmargin.learners.trees.routing import (
     in_range,
     route,
 )
+from softmargin.learners.trees.statistics import MOST_COLUMNS, Statistics
 
 _ROWS_WORTH_ROUTING = 128
 
@@ -50,7 +51,8 @@ class Trees:
             _sweep(binned, self.splits, self.starts, self.values, weights, columns, votes)
 
     def cost(self, weights: Floats) -> float:
-        return 1 + 0.002 * float(np.log2(np.diff(self.starts) + 1)[weights > 0].sum())
+        levels = float(np.log2(np.diff(self.starts) + 1)[weights > 0].sum())
+        return 1 + 0.002 * levels + 0.02 * len(self.bins.statistics.columns)
 
     @cached_property
     def _nodes(self) -> tuple[Ints, Ints, int]:
@@ -58,7 +60,10 @@ class Trees:
 
     @classmethod
     def example(cls) -> Self:
-        bins = Bins(np.zeros((1, 64), np.float32), np.zeros(0, np.uint8), np.zeros(1, np.int32))
+        statistics = Statistics(
+            np.zeros((1, MOST_COLUMNS), np.int32), np.arange(2), np.zeros((1, 1), np.uint8)
+        )
+        bins = Bins(np.zeros((1, 64), np.float32), np.zeros(0, np.uint8), np.zeros(1, np.int32), statistics)
         return cls(bins, np.zeros((0, 4), np.int32), np.zeros(2, np.int32), np.zeros(1, np.float32))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
@@ -66,6 +71,7 @@ class Trees:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
+        bins = Bins.from_arrays(arrays, levels)
         splits = take_array(arrays, "splits", np.int32, None, 4)
         starts = take_array(arrays, "starts", np.int32, None)
         sizes = starts[1:].astype(np.int64) - starts[:-1]
@@ -77,13 +83,13 @@ class Trees:
         require(
             (splits >= 0).all()
             and (splits[:, LEAF] <= position_in_tree).all()
-            and (splits[:, COLUMN] < len(levels)).all()
+            and (splits[:, COLUMN] < bins.width).all()
             and (splits[:, [LOW, SPAN]] < 256).all(),
             "a split points outside its tree or the columns",
         )
         values = take_array(arrays, "values", np.float32, len(splits) + len(sizes))
         require((np.abs(values) <= 1).all(), "a leaf is outside [-1, 1]")
-        return cls(Bins.from_arrays(arrays, levels), splits, starts, values)
+        return cls(bins, splits, starts, values)
 
 
 @kernel

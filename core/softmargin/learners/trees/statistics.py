@@ -1,0 +1,182 @@
+"""Target statistics: how often a value, or a combination of values, was seen, and with which labels.
+
+They are further columns of bins for the trees. A training row gets those of the rows outside its inner
+fold, or a rare value would hand the row its own label.
+
+The model keeps no values, only a table of buckets that values hash to. Any value finds a bucket, seen or
+not, so the table cannot be read back as a list of rows; it can only answer a guess.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softmargin.arrays import Bytes, Floats, Ints, Matrix
+from softmargin.compiled import inlined, kernel
+from softmargin.learners.base import require, take_array
+from softmargin.learners.sample import Sample
+
+MOST_COLUMNS = 4  # in one combination
+FEWEST_ROWS = 5  # that a value needs to be remembered, unless rarer ones add much
+_INNER_FOLDS = 10
+_PRIOR_ROWS = 4.0
+_CLASSES_APART = 6  # with more, only the commonest class and its share are kept
+_HALF_THE_BINS = 47
+_MOST_BUCKETS = 2**22
+
+
+class Combination(NamedTuple):
+    columns: tuple[int, ...]  # one or more
+    keeps_rare: bool
+
+
+@dataclass(frozen=True)
+class Statistics:
+    columns: Ints  # (combinations, MOST_COLUMNS), padded with -1
+    starts: Ints  # each combination's first bucket; it has a power of two of them
+    buckets: Bytes  # (buckets, statistics of one combination)
+
+    @property
+    def width(self) -> int:
+        """How many columns of bins they add: those of the first combination, then the second's, and so on."""
+        return len(self.columns) * self.buckets.shape[1]
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.empty((0, MOST_COLUMNS), np.int32), np.zeros(1, np.int64), np.empty((0, 0), np.uint8))
+
+    @classmethod
+    def fit(
+        cls, sample: Sample, combinations: Sequence[Combination], tick: Callable[[], None]
+    ) -> tuple[Self, Bytes]:
+        """Also gives the training rows' own bins, as (width, rows)."""
+        if not combinations:
+            return cls.none(), np.empty((0, len(sample)), np.uint8)
+        units = np.arange(len(sample)) if sample.groups is None else sample.groups
+        numbers = (np.random.default_rng(0).permutation(units.max() + 1) % _INNER_FOLDS)[units]
+        folds = [np.flatnonzero(numbers == number) for number in range(_INNER_FOLDS)]
+        columns = np.array([padded(combination.columns) for combination in combinations])
+        tables, binned = [], []
+        for combination, sources in zip(combinations, columns, strict=True):
+            table, of_rows = _tabulate(sample, hash_rows(sample.matrix, sources), combination, folds)
+            tables.append(table)
+            binned.append(of_rows.T)
+            tick()
+        starts = np.cumsum([0, *map(len, tables)], dtype=np.int64)
+        return cls(columns, starts, np.concatenate(tables)), np.concatenate(binned)
+
+    def fill(self, matrix: Matrix, binned: Bytes) -> None:
+        """`binned` is (width, rows)."""
+        _look_up(matrix, self.columns, self.starts, self.buckets, binned)
+
+    def are_classes(self, classes: int) -> NDArray[np.bool_]:
+        """Which columns hold a class's number, whose order means nothing."""
+        return np.tile(np.arange(self.buckets.shape[1]) == 1, len(self.columns)) & (classes > _CLASSES_APART)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {f"statistics_{name}": array for name, array in vars(self).items()} if self.width else {}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
+        if "statistics_columns" not in arrays:
+            return cls.none()
+        columns = take_array(arrays, "statistics_columns", np.int32, None, MOST_COLUMNS)
+        starts = take_array(arrays, "statistics_starts", np.int64, len(columns) + 1)
+        buckets = take_array(arrays, "statistics_buckets", np.uint8, None, None)
+        require((columns < len(levels)).all(), "a target statistic reads a column that is absent")
+        is_covered = starts[0] == 0 and starts[-1] == len(buckets) and (starts[1:] > starts[:-1]).all()
+        require(is_covered, "the target statistics do not cover their buckets")
+        return cls(columns, starts, buckets)
+
+
+def padded(columns: Sequence[int]) -> Ints:
+    return np.array([*columns, *[-1] * (MOST_COLUMNS - len(columns))], np.int32)
+
+
+def _tabulate(
+    sample: Sample, hashes: Ints, combination: Combination, folds: Sequence[Ints]
+) -> tuple[Bytes, Bytes]:
+    """The bins of each bucket, and those of each training row."""
+    distinct = int(np.count_nonzero(np.bincount(hashes & (_bucket_count(len(hashes), 4) - 1))))
+    size = max(_bucket_count(distinct, 4), min(_bucket_count(distinct, 64), 2**17))
+    slots = hashes & (size - 1)
+    is_used = np.bincount(slots, minlength=size) > 0
+    cells, count = (np.cumsum(is_used) - 1)[slots], int(is_used.sum())
+
+    def by_class(rows: Ints | slice) -> NDArray[Any]:
+        places = cells[rows] * sample.classes + sample.labels[rows]
+        return np.bincount(places, sample.sample_weight[rows], count * sample.classes).reshape(count, -1)
+
+    totals, sizes = by_class(slice(None)), np.bincount(cells)
+    prior = (totals.sum(axis=0) + 1) / (totals.sum() + sample.classes)
+    fewest = 1 if combination.keeps_rare else FEWEST_ROWS
+    unseen = _bins(np.zeros((1, sample.classes)), np.zeros(1, np.int64), prior, fewest)
+    table, of_rows = np.repeat(unseen, size, axis=0), np.repeat(unseen, len(cells), axis=0)
+    table[is_used] = _bins(totals, sizes, prior, fewest)
+    others = sizes[cells] - _own_rows(cells, sample.groups)
+    for rows in folds:
+        of_rows[rows] = _bins((totals - by_class(rows))[cells[rows]], others[rows], prior, fewest)
+    return table, of_rows
+
+
+def _bucket_count(values: int, room: int) -> int:
+    return min(1 << (values * room).bit_length(), _MOST_BUCKETS)
+
+
+def _own_rows(cells: Ints, groups: Ints | None) -> Ints | int:
+    """How many rows of a row's cell are itself or of its group. A new row finds only the others there."""
+    if groups is None:
+        return 1
+    _, pairs, sizes = np.unique(cells * (groups.max() + 1) + groups, return_inverse=True, return_counts=True)
+    return sizes[pairs]
+
+
+def _bins(weights: Floats, rows: Ints, prior: Floats, fewest: int) -> Bytes:
+    """From each class's weight and the number of rows: a bin for that number, then bins for the classes."""
+    is_known = rows >= fewest
+    weights = weights.clip(0) * is_known[:, None]
+    shares = (weights + _PRIOR_ROWS * prior) / (weights.sum(axis=1, keepdims=True) + _PRIOR_ROWS)
+    sizes = 3 * np.log2(1 + rows * is_known)
+    if len(prior) > _CLASSES_APART:
+        commonest = np.where(weights.any(axis=1), np.minimum(weights.argmax(axis=1), 253) + 1, 0)
+        found = [commonest, 2 * _HALF_THE_BINS * shares.max(axis=1)]
+    else:
+        # (odds − 1) / (odds + 1) of the odds against the prior's: even steps near it, and bounded.
+        leans = (shares - prior) / (shares + prior - 2 * shares * prior)
+        found = list(_HALF_THE_BINS * (1 + leans.T[len(prior) == 2 :]))
+    return (np.column_stack([sizes, *found]) + 1.5).astype(np.uint8)
+
+
+@inlined
+def hash_row(matrix: Matrix, row: int, columns: Ints) -> Any:
+    """31 bits from the row's values in these columns. All missing values are alike, and so are ±0."""
+    state = np.uint64(0)
+    for column in columns:
+        if column >= 0:
+            value = matrix[row, column]
+            bits = np.float32(value).view(np.uint32) if value == value and value else np.uint32(value != 0)
+            state = (state + np.uint64(bits) + np.uint64(column + 1)) * np.uint64(0x9E3779B97F4A7C15)
+            state ^= state >> np.uint64(32)
+    return np.int32((state * np.uint64(0xD6E8FEB86659FD93)) >> np.uint64(33))
+
+
+@kernel
+def hash_rows(matrix: Matrix, columns: Ints) -> Ints:
+    hashes = np.empty(len(matrix), np.int32)
+    for row in range(len(matrix)):
+        hashes[row] = hash_row(matrix, row, columns)
+    return hashes
+
+
+@kernel
+def _look_up(matrix: Matrix, columns: Ints, starts: Ints, buckets: Bytes, binned: Bytes) -> None:
+    width = buckets.shape[1]
+    for number in range(len(columns)):
+        own, mask = columns[number], starts[number + 1] - starts[number] - 1
+        for row in range(len(matrix)):
+            bucket = starts[number] + (hash_row(matrix, row, own) & mask)
+            for statistic in range(width):
+                binned[number * width + statistic, row] = buckets[bucket, statistic]
