@@ -6,6 +6,7 @@ from collections.abc import Callable
 import msgspec
 from pydantic import BaseModel, Field
 
+from app.operations.allowance import CELL_MICROSECONDS
 from app.operations.context import Context
 from app.wire.contents import Contents, unpack, unpack_file
 from app.wire.references import NAME, check_name
@@ -22,7 +23,7 @@ from softmargin.tables.options import ReadOptions
 from softmargin.tables.storage import dump_table, load_table
 from softmargin.tables.table import Table
 from softmargin.training.request import TrainRequest, check_request
-from store.datasets import Dataset, NewDataset, add_dataset, read_dataset
+from store.datasets import Dataset, NewDataset, add_dataset, get_dataset, read_dataset
 from store.idempotency import Idempotency
 from store.jobs import Job, admit_job, submit_job
 from store.models import NewVersion, Version, add_version, check_task
@@ -95,6 +96,8 @@ def queue_job(
     if fields.dataset is None:
         table = contents.table(fields, limits)
     else:
+        stored = get_dataset(database, fields.dataset)
+        context.allowance.check_time(stored.rows * len(stored.columns) * CELL_MICROSECONDS)
         table = load_table(read_dataset(database, fields.dataset))
     warnings = check(table, fields, limits) + fields.idle_options()
     if not fields.force:

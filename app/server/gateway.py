@@ -57,7 +57,7 @@ class Gateway:
         try:
             self._access.check(method, path, headers)
             for direct in self._direct:
-                if (match := direct.path_regex.match(path)) and method in direct.methods:
+                if (match := direct.path_regex.match(path)) and method in (direct.methods or ()):
                     scope["route"] = direct
                     if scope["query_string"]:
                         self.router.state.query_parameters.check(scope)

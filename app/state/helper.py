@@ -32,8 +32,6 @@ from softmargin.warm_up import warm_scoring
 from store.database import Database
 from worker.logs import configure_logging
 
-NICENESS = 5  # so that the API process goes first when cores are short
-
 logger = logging.getLogger(__name__)
 
 
@@ -52,10 +50,10 @@ class _ModelWanted:
 class Helper:
     """The API process's end. Creating one starts the process, and needs no event loop."""
 
-    def __init__(self, settings: ApiSettings) -> None:
+    def __init__(self, settings: ApiSettings, niceness: int) -> None:
         self._pipe, theirs = multiprocessing.Pipe()
         spawn = multiprocessing.get_context("spawn")
-        self._process = spawn.Process(target=_serve, args=(settings, theirs), daemon=True)
+        self._process = spawn.Process(target=_serve, args=(settings, niceness, theirs), daemon=True)
         self._process.start()
         theirs.close()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="helper")
@@ -101,9 +99,9 @@ def _unless_error(message: Any) -> Any:
     return message
 
 
-def _serve(settings: ApiSettings, pipe: Connection) -> None:
+def _serve(settings: ApiSettings, niceness: int, pipe: Connection) -> None:
     """The helper's end. Every message from the API process gets one in return."""
-    _prepare(settings)
+    _prepare(settings, niceness)
     database = Database(settings.database)
     with suppress(EOFError, ConnectionError):
         pipe.send(pipe.recv())
@@ -114,11 +112,11 @@ def _serve(settings: ApiSettings, pipe: Connection) -> None:
             pipe.send(_outcome(call, Context(within, database, allowance, partial(_ask_for_model, pipe))))
 
 
-def _prepare(settings: ApiSettings) -> None:
+def _prepare(settings: ApiSettings, niceness: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the API ends us in order
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(NICENESS)
+        os.nice(niceness)  # before polars starts its threads, which inherit it
     configure_logging(settings)
     for module in iter_modules(operations.__path__, f"{operations.__name__}."):
         import_module(module.name)
