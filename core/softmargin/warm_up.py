@@ -26,7 +26,11 @@ def warm_scoring() -> None:
 def warm_training() -> None:
     """Every kernel, those for scoring too."""
     # A process that only serves should not pay for these imports.
+    from softmargin.learners.kind import FitContext
+    from softmargin.learners.sample import Sample
     from softmargin.limits import Limits
+    from softmargin.search.fitting import fit
+    from softmargin.search.parameters import expand
     from softmargin.tables.reading import read_rows
     from softmargin.training.request import TrainRequest
     from softmargin.training.trainer import Trainer
@@ -42,4 +46,9 @@ def warm_training() -> None:
     rows = [[f"word {row} of {row % 2}", row % 3, row % 2] for row in range(20)]
     request = TrainRequest(target="y", folds=2, params={"rounds": 2})
     Trainer(read_rows(rows, ["text", "x", "y"], Limits()), request, Limits()).train()
+    # Only large tables are boosted on the logistic loss.
+    codes = np.arange(40, dtype=np.int32) % 20
+    encoded = Encoded(codes[:, None].astype(np.float32))
+    sample = Sample(encoded, np.array([20], np.int32), codes % 2, np.ones(40), classes=2)
+    fit(FitContext(sample), expand("logistic", "tree", {"rounds": 2, "target_statistics": 1}, sample)[0])
     warm_scoring()
