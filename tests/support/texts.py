@@ -3,6 +3,8 @@
 import numpy as np
 
 LATIN = "abcdefghijklmnopqrstuvwxyz"
+CHINESE = "".join(map(chr, range(0x4E00, 0x5000)))
+THAI = "".join(map(chr, range(0xE01, 0xE2F)))
 
 
 def topic_texts(rows, classes, seed=0, letters=LATIN, space=" "):
