@@ -9,6 +9,11 @@ from softmargin.tables.table import Table
 
 _FEWEST_ROWS = 20  # below this it happens by chance
 _SAMPLE = 400
+_FEWEST_ROWS_FOR_NEARLY = 10  # of each class
+_NEARLY = 0.15  # of the error of guessing, with the classes weighed alike
+_BINS = 32
+
+REMEDY = "If it is not known at the time of prediction, list it in `ignore`."
 
 
 def leak_warnings(table: Table, encoder: Encoder, rows: Ints, labels: Ints) -> list[str]:
@@ -19,20 +24,44 @@ def leak_warnings(table: Table, encoder: Encoder, rows: Ints, labels: Ints) -> l
     rarer = np.flatnonzero(labels != counts.argmax())
     sample = np.union1d(_spread(np.arange(len(rows))), _spread(rarer))
     matrix = encoder.encode(table, rows[sample])[0].dense
-    warnings = []
+    perfect, nearly = [], []
     for source, feature in enumerate(encoder.features):
         if not feature.levels:
             continue
         column = int(np.searchsorted(encoder.sources, source))
         is_category = bool(encoder.levels[column])
-        if _could_decide(matrix[:, column], labels[sample], len(counts), is_category):
-            values = Encoder([feature]).encode(table, rows)[0].dense[:, 0]
-            if _decides(values, labels, len(counts), is_category):
-                warnings.append(
-                    f"Column {quote(feature.name)} alone predicts the target perfectly. "
-                    "If it is not known at the time of prediction, list it in `ignore`."
-                )
-    return warnings
+        if _could_decide(matrix[:, column], labels[sample], len(counts), is_category) and _decides(
+            Encoder([feature]).encode(table, rows)[0].dense[:, 0], labels, len(counts), is_category
+        ):
+            perfect.append(feature.name)
+        elif _nearly_decides(matrix[:, column], labels[sample], is_category):
+            nearly.append(feature.name)
+    # Where many columns come close, the task is merely easy. So it is where there is only one.
+    if len(nearly) > 2 or len(encoder.features) == 1:
+        nearly = []
+    return [
+        f"Column {quote(name)} alone predicts the target {how}, so it may be a leak. {REMEDY}"
+        for names, how in ((perfect, "perfectly"), (nearly, "almost perfectly"))
+        for name in names
+    ]
+
+
+def _nearly_decides(values: Floats32, labels: Ints, is_category: bool) -> bool:
+    """Each row is given the class that the other rows of its category, or its bin of numbers, point to."""
+    _, labels, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if np.sort(sizes)[-2] < _FEWEST_ROWS_FOR_NEARLY:
+        return False
+    _, bins, counts = np.unique(values, return_inverse=True, return_counts=True)
+    most = min(max(_BINS, 4 * len(sizes)), len(values) // 5)
+    if not is_category and len(counts) > most:
+        bins = ((np.cumsum(counts) - counts / 2) * most / len(values)).astype(int)[bins]
+    weights, rows = 1 / np.maximum(sizes, _FEWEST_ROWS_FOR_NEARLY)[labels], np.arange(len(labels))
+    votes = np.bincount(bins * len(sizes) + labels, weights, (bins.max() + 1) * len(sizes))
+    votes = votes.reshape(-1, len(sizes))[bins]
+    own = votes[rows, labels] - 1.001 * weights
+    votes[rows, labels] = 0
+    guessing = weights.sum() - np.bincount(labels, weights).max()
+    return bool(weights @ (own < votes.max(axis=1)) < _NEARLY * guessing)
 
 
 def _spread(positions: Ints) -> Ints:

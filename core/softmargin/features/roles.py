@@ -4,10 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from softmargin.features.classes import ThresholdField
+
 MAX_WEIGHT = 1e12  # sums of weights, and of their squares, stay finite in single precision
 
 ClassWeight = Annotated[float, Field(gt=0, le=MAX_WEIGHT)]
-Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Roles(BaseModel):
@@ -31,11 +32,7 @@ class Roles(BaseModel):
         description="`balanced`, or weights by class, where one not listed has 1. "
         "They move the answers, and not the probabilities.",
     )
-    threshold: Annotated[dict[str, Probability], Field(min_length=1, max_length=1)] | None = Field(
-        default=None,
-        description="One class, and the probability from which it is the answer. The version's default.",
-        examples=[{"yes": 0.3}],
-    )
+    threshold: ThresholdField = None
     group: str | None = Field(
         default=None, description="A column that names each row's entity, whose rows then share a fold."
     )

@@ -12,19 +12,24 @@ from softmargin.reports.ranges import error_range
 
 
 def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequence[Label]) -> Metrics:
-    shape = (len(classes), len(classes))
-    cells = labels.astype(np.int64) * len(classes) + prediction.labels
-    counts = np.bincount(cells, minlength=len(classes) ** 2).reshape(shape)
-    mass = np.bincount(cells, weights, len(classes) ** 2).reshape(shape)
-    right, given, predicted = np.diag(mass), mass.sum(axis=1), mass.sum(axis=0)
+    from sklearn.metrics import precision_recall_fscore_support  # here, so that serving does not wait for it
 
+    count = len(classes)
+    cells = labels.astype(np.int64) * count + prediction.labels
+    counts = np.bincount(cells, minlength=count**2).reshape(count, count)
+    # scikit-learn gets the confusion matrix's cells as weighted rows, since over all rows it is slow.
+    precisions, recalls, f1s, masses = precision_recall_fscore_support(
+        *np.divmod(np.arange(count**2), count),
+        sample_weight=np.bincount(cells, weights, count**2),
+        zero_division=0,
+    )
     probabilities = prediction.probabilities
     scores = votes_by_class(prediction.vote_columns) if probabilities is None else probabilities
-    ranked = [k for k in range(len(classes) == 2, len(classes)) if 0 < counts[k].sum() < len(labels)]
+    ranked = [k for k in range(count == 2, count) if 0 < counts[k].sum() < len(labels)]
     return Metrics(
         rows=len(labels),
         error=_ratio(weights @ (prediction.labels != labels), weights.sum()),
-        baseline_error=1 - _ratio(given.max(), given.sum()),
+        baseline_error=1 - masses.max() / masses.sum(),
         log_loss=None
         if probabilities is None
         else np.average(log_losses(probabilities, labels), weights=weights),
@@ -32,11 +37,7 @@ def measure(prediction: Prediction, labels: Ints, weights: Floats, classes: Sequ
         confusion_matrix=counts.tolist(),
         by_class=[
             ClassMetrics(
-                label=label,
-                rows=counts[k].sum(),
-                precision=_ratio(right[k], predicted[k]),
-                recall=_ratio(right[k], given[k]),
-                f1=_ratio(2 * right[k], given[k] + predicted[k]),
+                label=label, rows=counts[k].sum(), precision=precisions[k], recall=recalls[k], f1=f1s[k]
             )
             for k, label in enumerate(classes)
         ],
@@ -53,7 +54,7 @@ def measure_held_out(
 
 
 def log_losses(probabilities: Floats, labels: Ints) -> Floats:
-    return -np.log(probabilities[np.arange(len(labels)), labels])
+    return -np.log(np.maximum(probabilities[np.arange(len(labels)), labels], np.finfo(float).eps))
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -61,7 +62,10 @@ def _ratio(part: float, whole: float) -> float:
 
 
 def _auc(scores: Floats, is_positive: np.ndarray, weights: Floats) -> float:
-    """The chance that a positive row outranks a negative one, with ties as half."""
+    """The chance that a positive row outranks a negative one, with ties as half.
+
+    scikit-learn takes twice as long for two classes, and ten times for many.
+    """
     _, ranks = np.unique(scores, return_inverse=True)
     positive, negative = np.bincount(ranks, weights * is_positive), np.bincount(ranks, weights * ~is_positive)
     return _ratio(float(positive @ (np.cumsum(negative) - negative / 2)), positive.sum() * negative.sum())

@@ -94,7 +94,7 @@ def test_thousands_of_categories_take_one_column_with_the_most_frequent_first():
         ([noise + 100 * label for noise, label in zip(NOISE, LABELS, strict=True)], True),
         ([f"{label}-{row % 3}x" for row, label in enumerate(LABELS)], True),
         ([noise if label else None for noise, label in zip(NOISE, LABELS, strict=True)], True),
-        ([1 - LABELS[0], *LABELS[1:]], False),
+        ([1 - LABELS[0], *LABELS[1:]], True),
         (PRICES, False),
     ],
     ids=["threshold", "categories", "gaps", "all but one", "distinct"],
