@@ -89,9 +89,7 @@ def compare(tables: dict[str, Tables], quick: bool) -> None:
     rows = zip(lines, [*figures, np.mean(figures, axis=0)], strict=True)
     print_table(header[: 3 + 2 * len(splits)], ([*line, *(f"{x:.1f}" for x in row)] for line, row in rows))
     gaps = np.array([real - reported for reported, real, *_ in figures])
-    print(
-        f"Real less reported: mean {gaps.mean():.1f}, most {gaps.max():.1f}, mean size {abs(gaps).mean():.1f}\n"
-    )
+    print(f"Real less reported: mean {gaps.mean():.1f}, most {gaps.max():.1f}, size {abs(gaps).mean():.1f}\n")
 
 
 def independent(folder: Path, quick: bool) -> None:
@@ -152,7 +150,7 @@ def customers(count: int, visits: int, shuffle: bool) -> Tables:
 
 
 def days(turn: float, memory: float) -> Tables:
-    """The rule turns by so many radians over the days, and each day keeps this much of the last one's leaning."""
+    """The rule turns by so many radians in all, and a day keeps this much of the last one's leaning."""
     random, count = np.random.default_rng(0), 3000
     table = pd.DataFrame(random.normal(size=(count, 3)).round(3), columns=["a", "b", "c"])
     table.insert(0, "seen", pd.date_range("2015-01-01", periods=count))

@@ -67,11 +67,8 @@ def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
     curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads, clock.tick)
     report = _report(training, shares, curves.votes)
     summary = _summary(training, scorer, curves.votes, report, clock)
-    summary.warnings = [
-        *training.data.warnings,
-        *training.splitter.warnings,
-        *advise(summary, report, training.choice),
-    ]
+    summary.warnings = [*training.data.warnings, *training.splitter.warnings]
+    summary.warnings += list(advise(summary, report, training.choice))
     history = History(
         rounds=_rounds(training.fits, scorer, curves),
         candidates=_candidates(training),
