@@ -9,9 +9,9 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
 from softmargin.estimator.evaluating import Evaluating
-from softmargin.estimator.fitting import Fitting
 from softmargin.estimator.predicting import Predicting
 from softmargin.estimator.reporting import Reporting
+from softmargin.estimator.reviewing import Reviewing
 from softmargin.estimator.saving import Saving
 
 Column = str | int  # a name, or a position in an array
@@ -20,7 +20,7 @@ Column = str | int  # a name, or a position in an array
 class Classifier(
     ClassifierMixin,
     Evaluating,
-    Fitting,
+    Reviewing,
     Predicting,
     Reporting,
     Saving,

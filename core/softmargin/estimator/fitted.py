@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
+from softmargin.arrays import Label
 from softmargin.encoded import Encoded
 from softmargin.errors import ConflictError, InvalidInputError, SoftmarginWarning
 from softmargin.estimator.inputs import check_column, check_rows, has_names, unused_name, width_of
@@ -18,6 +19,7 @@ from softmargin.limits import ANY_SIZE
 from softmargin.model.file import dump_model, load_model
 from softmargin.model.model import Model
 from softmargin.reports.report import Report
+from softmargin.reviews.record import Review
 from softmargin.tables.frames import split_columns
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table
@@ -36,6 +38,7 @@ class FittedState(BaseEstimator):
     _report: Report | None  # None after `load`
     _table: Table | None  # the training table; None after `load` or pickling
     _ids: list[Any] | None  # each training row's value in the id column
+    _reviews: dict[int, Review]  # by their rows
     _gives_pandas: bool
 
     @property
@@ -59,7 +62,7 @@ class FittedState(BaseEstimator):
         """Takes a model, and forgets the one before. `header` is the columns as X spelled them, if it did."""
         self._model, self._columns = model, columns
         self._report = self._table = self._ids = None
-        self._gives_pandas = False
+        self._reviews, self._gives_pandas = {}, False
         self.classes_, self.n_features_in_ = np.array(model.classes), len(columns)
         self.__dict__.pop("feature_names_in_", None)
         if header:
@@ -118,6 +121,23 @@ class FittedState(BaseEstimator):
         if self._table is None:
             raise ConflictError("A model file or a pickle keeps no training table. Fit the model again.")
         return self._table
+
+    def _spelt(self, labels: Iterable[Label | None]) -> list[Any]:
+        """Classes as y held them."""
+        spellings: dict[Any, Any] = dict(zip(self._model.classes, self.classes_.tolist(), strict=True))
+        return [spellings.get(label, label) for label in labels]
+
+    def _row_frame(self, columns: dict[str, list[Any]], *, values: bool) -> Any:
+        """Training rows with their ids, and with their own columns if `values` are wanted."""
+        rows = columns["row"]
+        if self._ids is not None:
+            columns = {"row": rows, "id": [self._ids[row] for row in rows]} | columns
+        if values:
+            table = self._training_table()
+            for name in self._columns:
+                shown = unused_name(f"table.{name}", table.names) if name in columns else name
+                columns[shown] = table.values(name, rows)
+        return self._frame(columns)
 
     def _frame(self, columns: Mapping[str, Any]) -> Any:
         """A pandas frame if the model was fitted on one, and else a polars frame."""

@@ -1,6 +1,7 @@
 """Fitting: the keywords become a training request, and X and y a table."""
 
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -8,22 +9,40 @@ from softmargin.errors import InvalidInputError
 from softmargin.estimator.fitted import FittedState, warn
 from softmargin.estimator.inputs import check_column, check_rows, unused_name
 from softmargin.estimator.running import compiled, count_threads, interruptibly
+from softmargin.features.classes import places_among
+from softmargin.features.labels import read_labels
 from softmargin.features.roles import Roles
 from softmargin.fields import validate
 from softmargin.limits import ANY_SIZE
+from softmargin.model.model import Model
 from softmargin.plain import plain
+from softmargin.reviews.freezing import FrozenReviews
+from softmargin.reviews.retrainer import trainer_for
 from softmargin.tables.cells import quote
 from softmargin.tables.frames import is_pandas, split_columns
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table
 from softmargin.training.description import Trained
 from softmargin.training.request import TrainRequest
-from softmargin.training.trainer import Trainer
 from softmargin.warm_up import warm_training
+
+Freeze = Callable[[TrainRequest, Table], FrozenReviews]
+
+
+class Layout(NamedTuple):
+    """How X and y became a table."""
+
+    roles: dict[str, Any]  # the request's `target` and `weight`
+    names: list[str]  # of X's columns in the table
+    header: list[str] | None  # as X spelled them, if it did
+    is_pandas: bool
 
 
 class Fitting(FittedState):
     weight: str | int | None
+
+    _layout: Layout
+    _last_request: TrainRequest
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains a model.
@@ -41,28 +60,45 @@ class Fitting(FittedState):
         -------
         self
         """
+        return self._fit(X, y, sample_weight)
+
+    def _fit(
+        self, X: Any, y: Any, sample_weight: Any, freeze: Freeze | None = None, target: str | None = None
+    ) -> Self:
+        """`target` names the labels, unless y is a column's name."""
         rows = check_rows(X)
         header, columns = split_columns(rows)
-        roles, beside = self._place_beside(header or [], y, sample_weight)
+        roles, beside = self._place_beside(header or [], y, sample_weight, target)
         table = read_frame(rows, ANY_SIZE, beside=beside)
         names = table.names[: len(columns)]
         if header and getattr(y, "name", None) in header:
             _refuse_labels_among_features(table, names[header.index(y.name)], roles["target"])
 
-        trained = self._train(table, self._request(roles, names))
-        others = [at for at, name in enumerate(names) if name != trained.model.target]
-        self._adopt(trained.model, [names[at] for at in others], header and [header[at] for at in others])
-        self._remember(table, trained)
-        self._gives_pandas = is_pandas(X, "DataFrame")
-        given = [*columns, *beside.values()][table.names.index(trained.model.target)]
-        self.classes_ = _classes_as_given(given, trained)
+        self._fit_table(table, Layout(roles, names, header, is_pandas(X, "DataFrame")), freeze)
+        given = [*columns, *beside.values()][table.names.index(self._model.target)]
+        self.classes_ = _classes_as_given(given, table, self._model)
         return self
 
-    def _place_beside(self, header: list[str], y: Any, sample_weight: Any) -> tuple[dict, dict]:
+    def _fit_table(self, table: Table, layout: Layout, freeze: Freeze | None) -> None:
+        roles, names, header, gives_pandas = layout
+        request = self._request(roles, names)
+        frozen = freeze(request, table) if freeze else None
+        trained = self._train(table, request, frozen)
+        others = [at for at, name in enumerate(names) if name != trained.model.target]
+        self._adopt(trained.model, [names[at] for at in others], header and [header[at] for at in others])
+        id_column = trained.model.id_column
+        self._table, self._report, self._gives_pandas = table, trained.report, gives_pandas
+        self._ids = table.values(id_column) if id_column else None
+        self._layout, self._last_request = layout, request
+        self._reviews = {review.row: review for review in frozen.reviews} if frozen else {}
+
+    def _place_beside(
+        self, header: list[str], y: Any, sample_weight: Any, target: str | None
+    ) -> tuple[dict, dict]:
         """The request's `target` and `weight`, and the columns to add to X under those names."""
         roles, beside = {"target": y}, {}
         if not isinstance(y, str):
-            name = getattr(y, "name", None)
+            name = target or getattr(y, "name", None)
             wanted = name.strip() if isinstance(name, str) else ""
             roles["target"] = unused_name(wanted or "y", header)
             beside[roles["target"]] = check_column(y, "y")
@@ -85,18 +121,13 @@ class Fitting(FittedState):
                 fields[name] = [value]
         return validate(TrainRequest, fields | roles)
 
-    def _train(self, table: Table, request: TrainRequest) -> Trained:
+    def _train(self, table: Table, request: TrainRequest, frozen: FrozenReviews | None) -> Trained:
         threads = count_threads(self.n_jobs)
         with compiled(warm_training, self.verbose) as display:
             display.show(None, "preparing the table")
-            trained = interruptibly(Trainer(table, request, ANY_SIZE, threads).train, display)
+            trained = interruptibly(trainer_for(table, request, ANY_SIZE, threads, frozen).train, display)
         warn(trained.warnings)
         return trained
-
-    def _remember(self, table: Table, trained: Trained) -> None:
-        id_column = trained.model.id_column
-        self._table, self._report = table, trained.report
-        self._ids = table.values(id_column) if id_column else None
 
 
 def _with_names(value: Any, names: list[str]) -> Any:
@@ -115,10 +146,10 @@ def _refuse_labels_among_features(table: Table, name: str, target: str) -> None:
         )
 
 
-def _classes_as_given(labels: Any, trained: Trained) -> Any:
+def _classes_as_given(labels: Any, table: Table, model: Model) -> Any:
     """Each class as y holds it, with its type, so that predictions compare equal to y."""
-    report = trained.report
-    firsts = report.rows[np.unique(report.labels, return_index=True)[1]]
+    given = read_labels(table, model.target, ANY_SIZE)[0]
+    firsts = given.first_rows()[places_among(model.classes, given.classes)]
     if isinstance(labels, list | tuple):
         return np.array([labels[row] for row in firsts])
     chosen = labels.iloc[firsts] if is_pandas(labels, "Series") else labels[firsts]

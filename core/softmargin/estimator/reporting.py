@@ -9,16 +9,15 @@ from softmargin.arrays import Floats
 from softmargin.blas import one_blas_thread
 from softmargin.errors import InvalidInputError
 from softmargin.estimator.fitted import FittedState, warn
-from softmargin.estimator.inputs import unused_name
 from softmargin.features.labels import encode_labels
 from softmargin.model.summary import History, Summary
 from softmargin.reports.suspects import (
-    Findings,
     count_confusions,
     filter_suspects,
     rank_labellers,
     rank_suspects,
 )
+from softmargin.reviews.standing import Standing, find_standing
 
 
 class Reporting(FittedState):
@@ -57,7 +56,7 @@ class Reporting(FittedState):
         min_score: float = 0,
         values: bool = False,
     ) -> Any:
-        """The training rows, those whose labels are most probably wrong first.
+        """The training rows, those whose labels are most probably wrong first. Reviewed rows are left out.
 
         Parameters
         ----------
@@ -76,27 +75,20 @@ class Reporting(FittedState):
             `row`, the position in X; `id`, if X has an id column; `label`; `suggested`, the most probable
             true class; `score`, the chance that the label is wrong; `margin`, on validation; and `influence`.
         """
-        report, findings = self._training_report(), self._findings()
+        report, classes, findings, *_ = self._standing()
         count = len(report.rows) if limit is None else limit
         if not all(isinstance(number, int | np.integer) and number >= 0 for number in (count, offset)):
             raise InvalidInputError("`limit` and `offset` must be whole numbers, 0 or more.")
         if not (isinstance(min_score, Real) and 0 <= min_score <= 1):
             raise InvalidInputError("`min_score` must be a number from 0 to 1.")
-        places = filter_suspects(findings, self._model.classes, label, min_score)
-        columns = rank_suspects(report, findings, self.classes_.tolist(), places, count, offset)
-        rows = columns["row"]
-        if self._ids is not None:
-            columns = {"row": rows, "id": [self._ids[row] for row in rows]} | columns
-        if values:
-            table = self._training_table()
-            for name in self._columns:
-                shown = unused_name(f"table.{name}", table.names) if name in columns else name
-                columns[shown] = table.values(name, rows)
-        return self._frame(columns)
+        places = filter_suspects(findings, classes, label, min_score)
+        columns = rank_suspects(report, findings, self._spelt(classes), places, count, offset)
+        return self._row_frame(columns, values=values)
 
     def confusions(self) -> Any:
         """A frame of the commonest mistakes: how many `rows` have a `label` while another is `suggested`."""
-        found = count_confusions(self._findings(), self.classes_.tolist())
+        standing = self._standing()
+        found = count_confusions(standing.findings, self._spelt(standing.classes))
         return self._frame({key: [each[key] for each in found] for key in ("label", "suggested", "rows")})
 
     def labellers(self) -> Any:
@@ -105,13 +97,17 @@ class Reporting(FittedState):
         def names_in(rows: list[int]) -> list[Any]:
             return self._training_table().values(self.summary_.labeller or "", rows)
 
-        found = rank_labellers(self._training_report(), self._findings(), names_in)
+        standing = self._standing()
+        found = rank_labellers(standing.report, standing.findings, names_in)
         return self._frame(
             {key: [each[key] for each in found] for key in ("name", "rows", "estimated_noise")}
         )
 
-    def _findings(self) -> Findings:
-        return Findings.of(self._training_report())
+    def _standing(self) -> Standing:
+        report = self._training_report()
+        reviews = None if self._table is None else list(self._reviews.values())
+        with one_blas_thread():
+            return find_standing(self._model, report, reviews, self._training_table)
 
     def margins(self, X: Any, y: Any = None, *, round: int | None = None) -> Floats:
         """How firmly the vote backs each row's label, from -1 to 1. At or below 0 it is against it.

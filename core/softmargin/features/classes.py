@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
-from softmargin.arrays import Label
+from softmargin.arrays import Ints, Label
 from softmargin.errors import InvalidInputError
 from softmargin.tables.cells import cell_text, clean_text, quote, quote_some, value_key
 
@@ -22,6 +23,11 @@ def find_classes(values: Sequence[Any], classes: Sequence[Label]) -> list[int | 
         exact.get(text, loose.get(value_key(text.replace(",", ".")), loose.get(value_key(text))))
         for text in texts
     ]
+
+
+def places_among(labels: Sequence[Any], classes: Sequence[Label]) -> Ints:
+    """As `find_classes`, with -1 for a label that is none of them."""
+    return np.array([-1 if place is None else place for place in find_classes(labels, classes)], int)
 
 
 def place_of(name: Any, classes: Sequence[Label], field: str) -> int:

@@ -33,6 +33,10 @@ class Labels(NamedTuple):
     classes: list[Label]
     indices: Ints  # for each row of the table, its place in `classes`, or -1 if it has no label
 
+    def first_rows(self) -> Ints:
+        """For each class, the first row that has it."""
+        return np.unique(self.indices, return_index=True)[1][-len(self.classes) :]
+
 
 def read_labels(table: Table, target: str, limits: Limits) -> tuple[Labels, list[str]]:
     if target in table.mixed:

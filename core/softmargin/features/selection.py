@@ -7,6 +7,7 @@ from softmargin.errors import InvalidInputError
 from softmargin.features.feature import Feature
 from softmargin.features.identifiers import Identifier, find_identifier
 from softmargin.features.labellers import find_labeller
+from softmargin.features.own_columns import find_own_columns
 from softmargin.features.registry import FEATURES
 from softmargin.features.roles import Roles
 from softmargin.features.wording import holds_text
@@ -79,12 +80,14 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
         (roles.labeller, "labeller"),
     )
     reasons |= {name: reason for name, reason in named if name}
+    added = find_own_columns(table, roles)
+    reasons = dict.fromkeys(added, "added by softmargin for a review") | reasons
     asked_for = {*roles.keep, *roles.categorical}
     identifiers: dict[str, Identifier] = {}
     features: list[Feature] = []
     warnings: list[str] = []
     for column in table.columns:
-        if column.name in (roles.target, roles.weight, roles.labeller):
+        if column.name in (roles.target, roles.weight, roles.labeller, *added):
             continue
         if column.name not in asked_for:
             if identifier := find_identifier(table, column):

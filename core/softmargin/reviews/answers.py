@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, model_
 
 from softmargin.arrays import Label
 from softmargin.errors import InvalidInputError
-from softmargin.features.labels import find_classes
+from softmargin.features.classes import find_classes
 from softmargin.reviews.given import DROP, REVIEWED_LABEL
 from softmargin.reviews.ids import RowsById
 from softmargin.reviews.record import FirstPass, Review
@@ -54,13 +54,14 @@ def read_answers(file: Table, id_column: str | None, training_columns: Sequence[
         return file.find(name) if name not in training_columns or file.find("suggested") else None
 
     row_column = ours("row")
-    id_name = "id" if id_column and not file.find(id_column) and ours("id") else id_column
+    spellings = (f"table.{id_column}", id_column, ours("id")) if id_column else ()
+    id_name = next(filter(None, map(file.find, spellings)), None)
     if not file.find(REVIEWED_LABEL):
         raise InvalidInputError(
             f"The file has no column '{REVIEWED_LABEL}'. Put the right labels in one, and leave it blank "
             "for the rows that were not reviewed. A column 'label' is never taken for a review."
         )
-    if not row_column and not file.find(id_name):
+    if not row_column and not id_name:
         wanted = f"'row' or {quote(id_column)}" if id_column else "'row'"
         raise InvalidInputError(f"The file has no column {wanted}, to say which rows were reviewed.")
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from softmargin.arrays import Floats32, Ints
-from softmargin.features.labels import find_classes
+from softmargin.features.classes import find_classes
 from softmargin.model.model import Model
 from softmargin.reports.report import Report
 from softmargin.reports.suspects import Findings

@@ -8,7 +8,8 @@ import numpy as np
 
 from softmargin.arrays import Ints, Label
 from softmargin.errors import InvalidInputError
-from softmargin.features.labels import find_classes, read_labels
+from softmargin.features.classes import find_classes
+from softmargin.features.labels import read_labels
 from softmargin.limits import ANY_SIZE
 from softmargin.model.model import Model
 from softmargin.reports.report import Report

@@ -10,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from softmargin.features.classes import places_among
 from softmargin.features.labels import read_labels
 from softmargin.features.preparation import TrainingSet
 from softmargin.limits import Limits
@@ -17,7 +18,7 @@ from softmargin.reviews.comparison import compare_versions
 from softmargin.reviews.freezing import FrozenReviews
 from softmargin.reviews.mending import write_reviews
 from softmargin.reviews.record import FirstPass, count_reviews
-from softmargin.reviews.soft_labels import Beliefs, places_among
+from softmargin.reviews.soft_labels import Beliefs
 from softmargin.search.schedule import Distribute, Progress
 from softmargin.tables.table import Table
 from softmargin.training.description import Trained

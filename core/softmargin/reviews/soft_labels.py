@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from softmargin.arrays import Floats32, Ints, Label
-from softmargin.features.labels import find_classes
+from softmargin.arrays import Floats32, Ints
+from softmargin.features.classes import places_among
 from softmargin.features.preparation import TrainingSet
 from softmargin.reviews.assessment import Assessment
 from softmargin.reviews.record import FirstPass, Review
@@ -34,7 +34,3 @@ class Beliefs:
     def _of_our_classes(self, posterior: Floats32) -> Floats32:
         kept = posterior[:, self.classes] + np.finfo(np.float32).tiny
         return (kept / kept.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-def places_among(labels: list[Label], classes: list[Label]) -> Ints:
-    return np.array([-1 if place is None else place for place in find_classes(labels, classes)])

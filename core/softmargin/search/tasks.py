@@ -68,7 +68,9 @@ class TaskRunner:
     def run(self, task: Task, tick: Callable[[], None]) -> Fitted | HeldOutVotes:
         fold = None if task.fold is None else self.folds(task.fold[1], task.heat)[task.fold[0]]
         once = self._prepared_for((task.fold, task.heat)).once
-        sample = self.sample if fold is None else once("sample", lambda: self.sample[fold.training])
+        sample = (
+            self.sample if fold is None else once("sample", lambda: self.sample.training_part(fold.training))
+        )
         context = FitContext(
             sample, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds, once
         )
