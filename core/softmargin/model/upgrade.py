@@ -38,5 +38,8 @@ def _upgrade_summary(summary: Any) -> Any:
     if not isinstance(summary, dict) or not isinstance(members := summary.get("members"), list):
         return summary
     # In version 1 the least-squares member kept rows too, and also called its learner `svm`.
-    holds_rows = any(isinstance(member, dict) and member.get("learner") == "svm" for member in members)
+    # An RBF net could leave a centre on an outlying row.
+    holds_rows = any(
+        isinstance(member, dict) and member.get("learner") in ("svm", "rbf") for member in members
+    )
     return {"holds_training_rows": holds_rows} | summary

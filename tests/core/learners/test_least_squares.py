@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.kernel_ridge import KernelRidge
 
 from softmargin.encoded import Encoded
 from softmargin.learners.kind import FitContext
 from softmargin.learners.least_squares.learner import LeastSquaresLearner
+from softmargin.learners.least_squares.regression import Regression
 from tests.support.fitting import sample_of
 
 
@@ -14,25 +16,37 @@ def fit(x, labels, metric, sharpness=2.0, ridge=0.5):
     return learner.fit(metric=metric, sharpness=sharpness, ridge=ridge)
 
 
-@pytest.mark.parametrize(
-    ("metric", "rows", "tolerance"),
-    [
-        ("plain", 300, 1e-4),
-        ("diagonal", 300, 1e-4),
-        ("whitened", 300, 1e-4),
-        ("full", 300, 1e-4),
-        ("plain", 2100, 0.005),  # only some rows are centres, so it is an approximation
-    ],
-)
-def test_the_fit_is_kernel_ridge_regression_through_its_metric(metric, rows, tolerance):
+@pytest.mark.parametrize("metric", ["plain", "diagonal", "whitened", "full"])
+def test_the_fit_is_close_to_kernel_ridge_regression_on_all_rows(metric):
     random = np.random.default_rng(0)
-    x = random.normal(size=(rows, 3)).astype(np.float32)
-    signs = np.sign(x[:, 0] * x[:, 1] + random.normal(0, 0.3, rows))
-    fitted = fit(x, signs > 0, metric)
+    x = random.normal(size=(1000, 3)).astype(np.float32)
+    signs = np.sign(x[:, 0] + random.normal(0, 4, len(x)))  # so weak that nothing is clipped
+    fitted = fit(x, signs > 0, metric, ridge=2.0)
     kernel = Matern(length_scale=np.sqrt(3), nu=1.5)(fitted.metric.apply(fitted.space.transform(x)))
-    rival = KernelRidge(alpha=0.5, kernel="precomputed").fit(kernel, signs - signs.mean())
-    expected = ((rival.predict(kernel) + signs.mean()) / 1.5).clip(-1, 1)
-    assert np.sqrt(np.mean((fitted.outputs(Encoded(x))[0] - expected) ** 2)) < tolerance
+    rival = KernelRidge(alpha=2.0, kernel="precomputed").fit(kernel, signs - signs.mean())
+    expected = (rival.predict(kernel) + signs.mean()) / 1.5
+    assert np.sqrt(np.mean((fitted.outputs(Encoded(x))[0] - expected) ** 2)) < 0.1 * expected.std()
+
+
+def test_the_refits_approach_the_least_modified_huber_loss():
+    points = np.random.default_rng(0).normal(size=(200, 2)).astype(np.float32)
+    signs, centres = np.sign(points[:, :1]), points[:20] + np.float32(0.1)
+    matern = Matern(length_scale=np.sqrt(3), nu=1.5)
+    kernel, penalty = matern(points, centres), matern(centres)
+
+    def loss(heights):
+        margins = signs[:, 0] * (kernel @ heights)
+        return (
+            np.where(margins < -1, -4 * margins, (1 - margins).clip(0) ** 2).sum()
+            + heights @ penalty @ heights
+        )
+
+    regression = Regression(points, centres, signs, np.zeros(1, np.float32), np.ones(200))
+    least = minimize(loss, np.zeros(20)).fun
+    plain, clipped = (
+        loss(solve(1.0)[:, 0]) - least for solve in (regression.solve, regression.solve_clipped)
+    )
+    assert 0 <= clipped < 0.2 * plain
 
 
 def useless_columns(random):

@@ -4,19 +4,26 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.compiled import kernel
+from softmargin.learners.gaussian.anonymity import widen_small_clusters
 from softmargin.learners.gaussian.space import square_distances
 
 ITERATIONS = 3  # descent moves the centres on from there
 
 
-def start_shape(clouds: Floats32, shares: Floats32, seeds: Floats32, floor: float, spread: float) -> Floats32:
-    """A net's shape from the points `seeds`. A centre with no other beyond `floor` is `spread` wide."""
+def start_shape(
+    clouds: Floats32, shares: Floats32, distinct: Floats32, seeds: Floats32, floor: float, spread: float
+) -> Floats32:
+    """A net's shape from the points `seeds`. A centre with no other beyond `floor` is `spread` wide.
+
+    `distinct` is (width, points): the rows without their copies.
+    """
     shape = np.zeros((len(seeds), seeds.shape[1] + 1), np.float32)
     shape[:, :-1] = seeds
     rows = clouds.shape[2]
     scratch, owners = np.empty((2, rows), np.float32), np.empty(rows, np.int32)
     for _ in range(ITERATIONS):
         _move_to_means(clouds, shares, shape, np.zeros(shape.shape), scratch, owners)
+    widen_small_clusters(distinct, shape, np.empty((3, distinct.shape[1]), np.float32))
     _set_widths(shape, floor, spread)
     return shape
 

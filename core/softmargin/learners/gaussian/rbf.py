@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32
+from softmargin.learners.gaussian.anonymity import distinct_rows
 from softmargin.learners.gaussian.clustering import start_shape
 from softmargin.learners.gaussian.descent import descend
 from softmargin.learners.gaussian.energy import Fit, Problem, in_blocks
@@ -39,6 +40,7 @@ class RbfLearner:
         points = self._space.transform(sample.matrix)
         shares = sample.sample_weight / sample.sample_weight.sum()
         self._clouds = in_blocks(points)
+        self._distinct = np.ascontiguousarray(points[distinct_rows(points)].T)
         self._shares = in_blocks(shares)
         self._running_shares = np.cumsum(shares)[:-1]
         variance = sum(shares @ (axis - shares @ axis) ** 2 for axis in points.T)
@@ -52,7 +54,7 @@ class RbfLearner:
         rows = np.searchsorted(self._running_shares, random.random(self._centers))
         blocks, places = np.divmod(rows, self._clouds.shape[2])
         seeds = self._clouds[blocks, :, places]
-        shape = start_shape(self._clouds, self._shares, seeds, problem.floor, self._spread)
+        shape = start_shape(self._clouds, self._shares, self._distinct, seeds, problem.floor, self._spread)
         fit = Fit.allocate(problem, self._centers)
         descend(problem, self._steps, self._is_sign, shape, fit, np.zeros((4, *shape.shape)))
         return Net(shape[:, :-1], fit.gammas, fit.heights), fit.outputs.ravel()[: len(signs)]

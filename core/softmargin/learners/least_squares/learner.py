@@ -1,6 +1,7 @@
 """Fits a sum of kernels to labels of ±1 by ridge regression, all classes at once.
 
 Squared loss suits wrong labels: flipping some at random shrinks the best fit, and moves no boundary.
+The kernels sit on means of five rows, so the model holds none of the rows themselves.
 A kernel treats all axes alike, which is its weakness on tables, so the metric is learnt first:
 
     plain      standardised axes
@@ -9,31 +10,26 @@ A kernel treats all axes alike, which is its weakness on tables, so the metric i
     full       whitened, then stretched along the pilot's slopes
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from softmargin.arrays import Floats, Floats32, Ints
-from softmargin.compiled import kernel
+from softmargin.learners.gaussian.anonymity import group_means
 from softmargin.learners.gaussian.space import NUMBER, Space
 from softmargin.learners.kind import DirectKind, FitContext, Settings
-from softmargin.learners.least_squares.predictor import KernelExpansion, Metric, matern
+from softmargin.learners.least_squares.predictor import KernelExpansion, Metric
+from softmargin.learners.least_squares.regression import Regression
 from softmargin.learners.least_squares.views import View
 from softmargin.learners.sample import Sample
-from softmargin.threads import row_blocks
 
 MOST_ROWS = 24_000
-_MOST_CENTRES = 2000  # up to here every row is a centre, which is also the quickest to solve
-_SAMPLED_CENTRES = 1200
+_MOST_CENTRES = 1200
 _MOST_COORDINATES = 400_000  # centres × width, which sets the time to score a row
 _WIDEST_MIXING = 256
 _PILOT_ROWS, _PILOT_SHARPNESS, _PILOT_RIDGE = 4000, 1.0, 0.5
 _GRADIENT_ROWS = 400
 HEADROOM = 1.5  # a fit overshoots ±1, and clipping it there would lose the order of the surest rows
-
-Solver = Callable[[float], Floats32]
 
 
 class LeastSquaresLearner:
@@ -46,19 +42,25 @@ class LeastSquaresLearner:
         self._space = Space.fit(drawn)
         self._points, self._labels, self._weights = self._space.transform(drawn.matrix), drawn.labels, weights
         self._means = np.average(targets, axis=0, weights=weights).astype(np.float32)
-        self._targets = targets - self._means
+        self._targets = targets
         self._views: dict[str, View] = {}
-        self._last: tuple[tuple[str, float], Metric, Floats32, Solver] | None = None
+        self._last: tuple[tuple[str, float], Metric, Regression] | None = None
 
     def fit(self, *, metric: str, sharpness: float, ridge: float) -> KernelExpansion:
         """`sharpness` is the mean squared distance between rows, in kernel widths."""
         if self._last is None or self._last[0] != (metric, sharpness):
+            self._last = None  # frees its kernel matrix
             learnt, points = self._view(metric).sharpened(sharpness)
-            self._last = (metric, sharpness), learnt, *self._prepare(points)
-        _, learnt, centres, solve = self._last
-        heights = np.ascontiguousarray(solve(ridge).T / HEADROOM, np.float32)
+            self._last = (metric, sharpness), learnt, self._prepare(points)
+        _, learnt, regression = self._last
+        heights = np.ascontiguousarray(regression.solve_clipped(ridge).T / HEADROOM, np.float32)
         return KernelExpansion(
-            self._space, False, learnt, np.ascontiguousarray(centres.T), heights, self._means / HEADROOM
+            self._space,
+            False,
+            learnt,
+            np.ascontiguousarray(regression.centres.T),
+            heights,
+            self._means / HEADROOM,
         )
 
     def residuals(self, agreement: Floats) -> Floats:
@@ -88,63 +90,28 @@ class LeastSquaresLearner:
     def _slopes(self, view: View) -> Floats32:
         """A pilot fit's gradients at some rows, for each vote column: (many, width), to any scale."""
         points = view.sharpened(_PILOT_SHARPNESS).points[:_PILOT_ROWS]
-        centres, solve = self._prepare(points, _SAMPLED_CENTRES // 2)
-        at = points[:_GRADIENT_ROWS]
+        pilot = self._prepare(points, _MOST_CENTRES // 2)
+        centres, at = pilot.centres, points[:_GRADIENT_ROWS]
         square_distances = (at**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1) - 2 * at @ centres.T
         decays = np.exp(-np.sqrt(square_distances.clip(0)))
-        pulls = (decays * heights.astype(np.float32) for heights in solve(_PILOT_RIDGE).T)
+        pulls = (decays * heights.astype(np.float32) for heights in pilot.solve(_PILOT_RIDGE).T)
         slopes = np.concatenate([pull @ centres - pull.sum(axis=1)[:, None] * at for pull in pulls])
         return slopes / (np.abs(slopes).max() or 1)
 
-    def _prepare(self, points: Floats32, sampled: int = _SAMPLED_CENTRES) -> tuple[Floats32, Solver]:
-        """The centres for the first so many rows, and a way to find their heights for any ridge."""
-        count, most = len(points), max(_MOST_COORDINATES // points.shape[1], 100)
-        weights, targets = self._weights[:count], self._targets[:count]
-        if count <= min(_MOST_CENTRES, most):
-            similarity = _similarity(points, points)
-            # Below this floor, single precision could make the matrix indefinite.
-            return points, lambda ridge: _solve(
-                similarity.copy(), np.maximum(ridge / weights, 0.005), targets
-            )
-
-        centres = points[: min(sampled, most)]
-        gram, moments = np.zeros((len(centres), len(centres))), np.zeros((len(centres), targets.shape[1]))
-        for rows in row_blocks(count, 2048):
-            roots = np.sqrt(weights[rows])[:, None]
-            block = _similarity(points[rows], centres) * roots
-            gram += block.T @ block
-            moments += block.T @ (targets[rows] * roots)
-        among = _similarity(centres, centres).astype(np.float64)
-        return centres, lambda ridge: _solve(gram + ridge * among, ridge * 0.002, moments)
+    def _prepare(self, points: Floats32, most: int = _MOST_CENTRES) -> Regression:
+        """On the first so many rows."""
+        count, most = len(points), min(most, max(_MOST_COORDINATES // points.shape[1], 100))
+        centres = group_means(points, self._labels[:count], most)
+        return Regression(points, centres, self._targets[:count], self._means, self._weights[:count])
 
 
 def _draw(sample: Sample, random: np.random.Generator) -> tuple[Ints, Floats]:
-    """Rows in random order, with weights of mean 1. Rare classes tend to come first, and so to be centres."""
+    """Rows in random order, with weights of mean 1. Rare classes tend to come first, and get centres."""
     sizes = np.bincount(sample.labels)[sample.labels]
     keys = random.random(len(sizes)) * np.sqrt(sizes)
     rows = np.argsort(keys)[:MOST_ROWS]
     weights = sample.sample_weight[rows] / np.minimum(keys[rows[-1]] / np.sqrt(sizes[rows]), 1)
     return rows, weights / weights.mean()
-
-
-def _solve(matrix: np.ndarray, diagonal: Floats | float, targets: np.ndarray) -> Floats32:
-    matrix.flat[:: len(matrix) + 1] += diagonal
-    factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    return cho_solve(factor, targets, check_finite=False)
-
-
-def _similarity(points: Floats32, centres: Floats32) -> Floats32:
-    products = points @ np.ascontiguousarray(centres.T)
-    _products_to_kernel(products, (points**2).sum(axis=1), (centres**2).sum(axis=1))
-    return products
-
-
-@kernel
-def _products_to_kernel(products: Floats32, row_norms: Floats32, column_norms: Floats32) -> None:
-    for row in range(len(row_norms)):
-        for column in range(len(column_norms)):
-            square = row_norms[row] + column_norms[column] - np.float32(2) * products[row, column]
-            products[row, column] = matern(square if square > 0 else np.float32(0))
 
 
 def _candidates(sample: Sample) -> list[Settings]:
@@ -168,5 +135,4 @@ KERNEL = DirectKind(
     make=LeastSquaresLearner,
     candidates=_candidates,
     seconds=lambda sample: min(len(sample), MOST_ROWS) * 2e-4 + len(sample) * 6e-6,
-    holds_training_rows=True,
 )

@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Floats32
+from softmargin.arrays import Floats32, Ints
+from softmargin.learners.gaussian.anonymity import GROUP
 from softmargin.learners.least_squares.predictor import Metric
 
 
@@ -16,10 +17,10 @@ class View(NamedTuple):
     @classmethod
     def bent(cls, points: Floats32, is_number: NDArray[np.bool_], at: float) -> Self:
         """Numbers bend `at` median deviations out, and get unit variance. Categories stay one apart."""
-        medians = np.sort(points, axis=0)[len(points) // 2]
+        medians = _middle(np.sort(points, axis=0), 0)
         offsets = np.sort(np.abs(points - medians), axis=0)
         ties = (offsets == 0).sum(axis=0)  # left out, or a mostly zero column would have no spread
-        deviations = offsets[(ties + len(points) - 1) // 2, np.arange(points.shape[1])]
+        deviations = _middle(offsets, ties)
         sharpness = 1 / (at * deviations + np.float32(1e-9))
         bent = np.arcsinh((points - medians) * sharpness)
         spreads = np.where(is_number, bent.std(axis=0), np.ptp(bent, axis=0))
@@ -44,3 +45,11 @@ class View(NamedTuple):
         step = np.ascontiguousarray(directions * (shares + floor) ** power, np.float32)
         mixing = self.metric.mixing @ step if len(self.metric.mixing) else step
         return View(self.metric._replace(mixing=mixing), self.points @ step)
+
+
+def _middle(ascending: Floats32, first: Ints | int) -> Floats32:
+    """Each column's median from its row `first` on, as the mean of a few values so that it is no one cell."""
+    rows, width = ascending.shape
+    around = np.arange(GROUP)[:, None] - GROUP // 2 + (first + rows - 1) // 2
+    values = ascending[around.clip(0, rows - 1), np.arange(width)]
+    return values[0] + (values - values[0]).mean(axis=0)  # exact where they are equal
