@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr, softmax
 
-from softmargin.arrays import Floats, Floats32
+from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.member import votes_by_class
 from softmargin.noise.fitting import Fit, NoiseFitter
 from softmargin.noise.likelihood import MOST_ROWS, Labels, Tick
@@ -24,6 +24,7 @@ _CHANCE = 0.01  # a share of stray labels that is no evidence of noise
 # The fitted share of wrong labels over the balanced error. Clean tables seldom get beyond the first.
 _UNBELIEVED, _COUNTED_IN_FULL, _BELIEVED = 0.28, 0.35, 0.45
 _ENOUGH_EVIDENCE = 1.5  # nats
+_LEAST_SKILL = 10.0  # nats; a blend of a dozen candidates can save nearly so much on shuffled labels
 _FULL_CLASS = 20  # rows, below which a class counts for less in the balanced error
 
 
@@ -41,11 +42,15 @@ class _Judged(NamedTuple):
     misses: Floats  # for each class, the rows whose label is not the one to be expected
 
 
-def diagnose(votes: Floats, labels: Labels, tick: Tick) -> Diagnosis:
-    """`votes` is (rows, vote columns)."""
+def diagnose(votes: Floats, labels: Labels, tick: Tick, groups: Ints | None = None) -> Diagnosis:
+    """`votes` is (rows, vote columns), and `groups` is as a `Sample` has them."""
     labellers = int(labels.labellers.max()) + 1
     most = max(MOST_ROWS, min(_ROWS_FOR_A_LABELLER * labellers, _MOST_CELLS // labels.classes))
     rows, fitted = labels.thinned(np.arange(len(votes)), most)
+    if groups is not None:  # copies of a row are no further evidence
+        traits = np.column_stack([fitted.given, fitted.labellers, groups[rows], votes[rows, 0]])
+        originals = np.unique(traits, axis=0, return_index=True)[1]
+        rows, fitted = rows[originals], fitted.take(originals)
     centre = votes[rows].mean(axis=0)
     spread = np.sqrt(((votes[rows] - centre) ** 2).mean()) + 1e-6
     standard = ((votes - centre) / spread).astype(np.float32)
@@ -74,8 +79,10 @@ def diagnose(votes: Floats, labels: Labels, tick: Tick) -> Diagnosis:
         guess = with_less_noise(best, max(explained / _COUNTED_IN_FULL, 0.3))
         judged = _judge(guess, standard, labels, tick)
     low, high = _range(judged, float(least), float(belief))
-    shares = fitted.class_sizes() / len(rows)
-    if best.loss > len(rows) * entr(shares).sum():  # no better than chance: the labels could be shuffled
+    shares = fitted.class_sizes() / fitted.weights.sum()
+    if (
+        fitted.weights.sum() * entr(shares).sum() - best.loss < _LEAST_SKILL
+    ):  # the labels could have been shuffled
         low, high = 0.0, max(high, float(1 - shares @ shares))
     return Diagnosis(judged.probabilities, guess.noise, best.noise.scaled(float(belief)), (low, high))
 

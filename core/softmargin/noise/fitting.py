@@ -23,6 +23,10 @@ _LABELLER_SPREAD = 1.2  # of the labellers' log odds of a slip
 _SLIPS_SEEN, _SLIPS_AMONG = 0.75, 5.0
 _CONFUSIONS_SEEN, _CONFUSIONS_AMONG = 1.5, 3.0
 
+# In nats, against slips alone.
+_PRICE_OF_A_PAIR, _PRICE_OF_BOTH = 0.6, 2.5
+_STRAY_SLIPS = 0.01  # that a fit of pairs alone may still have
+
 _FEWEST_LABELS = 5  # a labeller with fewer is taken to be as careful as the typical one
 _FEWEST_CONFUSED = 4.0  # rows, below which a pair is more the prior's doing than the table's
 
@@ -54,7 +58,7 @@ class NoiseFitter:
         self._workloads = np.bincount(labels.labellers, minlength=labellers)
 
     def fit(self) -> Fit:
-        """The mean of a fit with slips alone and of those with confused pairs, each by its evidence."""
+        """The mean of fits with slips alone, confused pairs alone and both, each by its evidence."""
         classes = self._labels.classes
         point, plain = self._minimise(self._start(), Pairs.none())
         fits, prices = [plain], [0.0]
@@ -63,13 +67,15 @@ class NoiseFitter:
         # Start sharper and with fewer slips: the plain fit has explained the confusion by those two.
         sharper = point._replace(scale=1.5 * point.scale, slip=point.slip - 1.5)
         for pairs in suspected_pairs(logits, self._labels, slip):
-            point, fit = self._minimise(sharper._replace(odds=np.log(pairs.odds)), pairs)
+            point, both = self._minimise(sharper._replace(odds=np.log(pairs.odds)), pairs)
             kept = np.exp(point.odds) * self._sizes[pairs.true] >= _FEWEST_CONFUSED
             if kept.any() and not kept.all():
                 pairs = pairs.take(kept)
-                point, fit = self._minimise(point._replace(odds=point.odds[kept]), pairs)
-            fits.append(fit)
-            prices.append(len(pairs.true) * (0.2 + 0.75 * np.log(classes - 1)))  # for having looked at many
+                point, both = self._minimise(point._replace(odds=point.odds[kept]), pairs)
+            fits += [self._minimise(point, pairs, most_slips=_STRAY_SLIPS)[1], both]
+            # The more pairs there were to choose from, the more each must prove.
+            price = len(pairs.true) * (_PRICE_OF_A_PAIR + 0.75 * np.log(classes - 1))
+            prices += [price, price + _PRICE_OF_BOTH]
         shares = softmax(-np.array([fit.loss for fit in fits]) - prices)
         noise = NoiseModel(
             np.tensordot(shares, [fit.noise.confusion for fit in fits], 1),
@@ -108,14 +114,21 @@ class NoiseFitter:
             odds=np.empty(0),
         )
 
-    def _minimise(self, start: _Point, pairs: Pairs) -> tuple[_Point, Fit]:
+    def _minimise(self, start: _Point, pairs: Pairs, most_slips: float = 1.0) -> tuple[_Point, Fit]:
         rows, classes = self._votes.shape
         ends = np.cumsum([len(part) for part in start])[:-1]
         is_known = (self._workloads >= _FEWEST_LABELS) & (len(self._workloads) > 1)
         class_reach = 3.0 * (classes > 2)  # two classes share one vote
         # Odds below 1 keep each class more often right than taken for any one other.
         lowest = [0.0], [-class_reach], [-50.0], [-12.0], -8.0 * is_known, [-9.0]
-        highest = [np.inf], [class_reach], [50.0], [logit(1 - 1 / classes)], 8.0 * is_known, [-0.05]
+        highest = (
+            [np.inf],
+            [class_reach],
+            [50.0],
+            [logit(min(most_slips, 1 - 1 / classes))],
+            8.0 * is_known,
+            [-0.05],
+        )
         curvature = (
             *([0.02 * rows], 0.2 * self._sizes + 10, 0.1 * self._sizes),
             *([0.02 * rows], 0.02 * self._workloads, 0.05 * self._sizes[pairs.true]),
@@ -134,8 +147,8 @@ class NoiseFitter:
             self._tick,
         )
         point = _Point(*np.split(found, ends))
-        # The prior's pull away from zero is no evidence against a pair.
-        loss += _CONFUSIONS_SEEN * point.odds.sum()
+        # The prior's pull away from zero is no evidence against a fit.
+        loss += _CONFUSIONS_SEEN * point.odds.sum() + _SLIPS_SEEN * np.log(expit(point.slip[0]))
         return point, Fit(
             point.scale * np.exp(point.class_scales), point.intercepts, _noise(point, pairs), loss
         )

@@ -73,7 +73,7 @@ def _diagnose(search: Search, candidates: list[Floats32]) -> Diagnosis:
     # Weights say which rows matter, not which labels are wrong.
     sample = replace(search.sample, sample_weight=np.ones(len(search.sample)))
     blend = Stack.of(candidates, sample, search.held_out(), tick=search.tick).fit()
-    return diagnose(blend.votes(candidates), Labels.of(sample), search.tick)
+    return diagnose(blend.votes(candidates), Labels.of(sample), search.tick, sample.groups)
 
 
 def best_trial(search: Search, without: int | None, noise: NoiseModel) -> Blend:

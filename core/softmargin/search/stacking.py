@@ -19,6 +19,7 @@ from softmargin.noise.model import NoiseModel
 
 # Weak priors, which keep the fit finite on separable rows.
 _RIDGE = 0.5  # on θ, for votes of unit spread
+_EVENNESS = 8.0  # on the differences between the θ, which few rows would set by luck
 _FLOOR_RIDGE = 2.0  # on the differences between the logs of the classes' floors
 _STRAY_ROWS, _ORDINARY_ROWS = 1.0, 2.0
 
@@ -75,7 +76,7 @@ class Stack:
         return cls(np.array([votes[rows] for votes in candidates]), labels, noise, tick)
 
     def fit(self) -> Blend:
-        theta, intercepts, log_floor = self._minimise(0.0)
+        theta, intercepts, log_floor = self._minimise(0.0, _EVENNESS)
         theta = theta / self._spreads
         link = Link(float(theta.sum()), intercepts - theta @ self._means, np.exp(log_floor))
         # Votes that say nothing get a scale of zero, and then any one candidate will do.
@@ -86,13 +87,13 @@ class Stack:
 
         Shares cannot tell this: some candidates' votes are far closer to zero than others'.
         """
-        return self._minimise(prices)[0]
+        return self._minimise(prices, 0.0)[0]
 
     def _parts(self, point: Floats) -> list[Floats]:
         """θ, the intercepts, and the logs of the floor."""
         return np.split(point, [self._count, self._count + self._labels.classes])
 
-    def _minimise(self, prices: Floats | float) -> list[Floats]:
+    def _minimise(self, prices: Floats | float, evenness: float) -> list[Floats]:
         count, classes, sizes = self._count, self._labels.classes, self._labels.class_sizes()
         priors = np.log(sizes + 0.5)
         # A start well above zero, where the slope by the floor's log would vanish.
@@ -101,10 +102,10 @@ class Stack:
         bounds = np.array([(0, np.inf)] * count + [(-50, 50)] * classes + [(-20, 2)] * classes)
         curvature = np.concatenate([np.full(count, 0.05 * sizes.sum()), 0.15 * sizes, 0.01 * sizes + 2]) + 1
         return self._parts(
-            minimise(lambda at: self._loss(at, prices), start, bounds, curvature, self._tick)[0]
+            minimise(lambda at: self._loss(at, prices, evenness), start, bounds, curvature, self._tick)[0]
         )
 
-    def _loss(self, point: Floats, prices: Floats | float) -> tuple[float, Floats]:
+    def _loss(self, point: Floats, prices: Floats | float, evenness: float) -> tuple[float, Floats]:
         theta, intercepts, log_floor = self._parts(point)
         floor, gaps = np.exp(log_floor), log_floor - log_floor.mean()
         logits = votes_by_class((theta @ self._votes).reshape(len(self._labels.given), -1)) + intercepts
@@ -112,11 +113,12 @@ class Stack:
 
         stray, prior_rows = floor.sum(), _STRAY_ROWS + _ORDINARY_ROWS
         loss += prior_rows * np.log1p(stray) - _STRAY_ROWS * np.log(stray)
-        loss += theta @ (_RIDGE * theta / 2 + prices)
+        unevenness = evenness * (theta - theta.mean())
+        loss += theta @ ((_RIDGE * theta + unevenness) / 2 + prices)
         loss += (INTERCEPT_RIDGE * intercepts @ intercepts + _FLOOR_RIDGE * gaps @ gaps) / 2
         by_vote = by.logits if len(floor) > 2 else by.logits[:, 1] - by.logits[:, 0]
         gradient = (
-            self._votes @ by_vote.ravel() + _RIDGE * theta + prices,
+            self._votes @ by_vote.ravel() + _RIDGE * theta + prices + unevenness,
             by.intercepts + INTERCEPT_RIDGE * intercepts,
             (by.floor + prior_rows / (1 + stray) - _STRAY_ROWS / stray) * floor + _FLOOR_RIDGE * gaps,
         )

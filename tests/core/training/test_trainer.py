@@ -61,12 +61,16 @@ def test_the_history_agrees_with_the_margins_after_each_round(rings):
 
 @pytest.mark.parametrize("copies", [1, 3])
 def test_labels_of_pure_chance_do_not_look_learnable(copies):
-    errors = []
+    gains = []
     for seed in range(6):
         columns, _ = noisy_rings(150, noise=0.5, seed=seed)
         trained = train({name: np.tile(values, copies) for name, values in columns.items()}, folds=3)
-        errors.append(trained.model.summary.metrics.validation.error)
-    assert np.mean(errors) > 0.46
+        validation = trained.model.summary.metrics.validation
+        gains.append(validation.baseline_error - validation.error)
+        low, high = trained.model.summary.noise_range
+        assert low == 0
+        assert high > 0.4
+    assert np.mean(gains) < 0.02
 
 
 @pytest.mark.parametrize("fields", [{}, ONE_BOOSTER])
