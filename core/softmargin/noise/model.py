@@ -9,6 +9,7 @@ from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.threads import row_blocks
 
 _CELLS_AT_ONCE = 1 << 20
+_LEAST_WEIGHT, _ALIKE = 0.03, 0.15
 _LEAST_CHANCE = 1e-12  # so that a label which the model rules out still has a posterior
 
 
@@ -27,6 +28,12 @@ class NoiseModel:
         """With every kind of mistake made `factor` times as often."""
         identity = np.eye(len(self.confusion))
         return NoiseModel(identity + factor * (self.confusion - identity), factor * self.slips)
+
+    def labeller_weights(self, labellers: Ints) -> list[float] | None:
+        """The share of each labeller's labels that follow the row. None if they are all much alike."""
+        classes = len(self.confusion)
+        weights = np.maximum(1 - self.slips * classes / (classes - 1), _LEAST_WEIGHT)
+        return weights.tolist() if weights[labellers].std() > _ALIKE * weights[labellers].mean() else None
 
     def posterior(self, probabilities: Floats32, labels: Ints, labellers: Ints | None) -> Floats32:
         """The chance of each true class once the label is seen, from its chance by the features alone."""

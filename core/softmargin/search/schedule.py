@@ -74,11 +74,13 @@ class Clock:
 class Schedule:
     def __init__(self, runner: TaskRunner, clock: Clock, distribute: Distribute | None = None) -> None:
         self.runner, self.clock, self._distribute = runner, clock, distribute
+        self.labeller_weights: list[float] | None = None  # for every task from now on
 
     def run(self, stage: Stage, tasks: list[Task]) -> list[Any]:
         """A `Fitted` for each task on all rows, and `HeldOutVotes` for each on a fold."""
         sample = self.runner.sample
         self.clock.begin(stage, len(tasks))
+        tasks = [task.model_copy(update={"labeller_weights": self.labeller_weights}) for task in tasks]
         work = sum(task.steps(sample) * min(task.heat or len(sample), len(sample)) for task in tasks)
         if self._distribute and len(tasks) > 1 and work >= _WORTH_DISTRIBUTING * len(tasks):
             messages = [self._timed(task, len(tasks)).model_dump_json().encode() for task in tasks]

@@ -41,8 +41,11 @@ def select(method: Method, schedule: Schedule) -> Selection:
     chosen = [trial.candidate for trial in choice.chosen]
     if method.params or method.time_limit:
         return chosen, choice
-    if method.folds is None and not is_large:
-        choice = reweigh(choice, Search(schedule, auto.FINER_FOLDS).try_out(chosen, REFINING))
+    if sample.labellers is not None and sample.soft_labels is None:
+        schedule.labeller_weights = choice.diagnosis.noise.labeller_weights(sample.labellers)
+    finer = auto.FINER_FOLDS if method.folds is None and not is_large else folds
+    if finer != folds or schedule.labeller_weights:
+        choice = reweigh(choice, Search(schedule, finer).try_out(chosen, REFINING))
     return auto.in_shorter_steps(choice.chosen, sample), choice
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,6 +30,7 @@ class Task(BaseModel):
     fold: tuple[int, int] | None = None  # its number, and how many were asked for; None fits all rows
     heat: int | None = None  # the most rows to train on, in a race, where logistic boosting stops early
     seconds: float | None = None
+    labeller_weights: list[float] | None = None  # for each labeller, a factor on the weights of their rows
 
     def steps(self, sample: Sample) -> int:
         """How many hypotheses it boosts, or else how many direct fits it makes."""
@@ -67,10 +69,8 @@ class TaskRunner:
 
     def run(self, task: Task, tick: Callable[[], None]) -> Fitted | HeldOutVotes:
         fold = None if task.fold is None else self.folds(task.fold[1], task.heat)[task.fold[0]]
-        once = self._prepared_for((task.fold, task.heat)).once
-        sample = (
-            self.sample if fold is None else once("sample", lambda: self.sample.training_part(fold.training))
-        )
+        once = self._prepared_for((task.fold, task.heat, task.labeller_weights is None)).once
+        sample = once("sample", lambda: self._training_sample(task, fold))
         context = FitContext(
             sample, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds, once
         )
@@ -92,6 +92,13 @@ class TaskRunner:
 
     def _some(self, rows: Ints, count: int) -> Ints:
         return np.sort(np.random.default_rng(self.seed).choice(rows, min(count, len(rows)), replace=False))
+
+    def _training_sample(self, task: Task, fold: Fold | None) -> Sample:
+        sample = self.sample if fold is None else self.sample.training_part(fold.training)
+        if task.labeller_weights is None:
+            return sample
+        factors = np.array(task.labeller_weights)[sample.labellers]
+        return replace(sample, sample_weight=sample.sample_weight * factors / factors.mean())
 
     def _prepared_for(self, fold: object) -> "_Shared":
         with self._lock:
