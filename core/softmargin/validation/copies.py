@@ -26,6 +26,8 @@ def exact_copies(sample: Sample) -> Ints:
     _, firsts, groups, sizes = np.unique(
         _hash(bits), return_index=True, return_inverse=True, return_counts=True
     )
+    if _mostly_disagree(sample.labels, firsts[groups]):
+        return np.arange(len(sample))
     if texts:  # a whole text does not repeat by chance
         return groups
     repeated = np.flatnonzero(sizes > 1)
@@ -36,6 +38,13 @@ def exact_copies(sample: Sample) -> Ints:
     apart = np.isin(groups, repeated) & ~_are_oversampled(bits, groups, sample.labels)[sample.labels]
     groups[apart] = len(sizes) + np.arange(apart.sum())
     return np.unique(groups, return_inverse=True)[1]
+
+
+def _mostly_disagree(labels: Ints, originals: Ints) -> bool:
+    """A copy has its original's label. Repeats that agree far less than any two rows would are no copies."""
+    repeats = np.flatnonzero(originals != np.arange(len(labels)))
+    by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum() * len(repeats)
+    return by_chance > 10 and np.count_nonzero(labels[repeats] == labels[originals[repeats]]) < by_chance / 4
 
 
 def _are_common(bits: Bits, rows: Ints) -> NDArray[np.bool_]:

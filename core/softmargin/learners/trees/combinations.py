@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from itertools import combinations
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import entr, expit, logit
 
 from softmargin.arrays import Floats32, Ints
 from softmargin.compiled import kernel
@@ -20,8 +20,9 @@ _MOST_ROWS = 60_000
 _MOST_PARTS = 14  # columns that combinations are made from
 _FEW_VALUES = 64  # a number with no more, such as a month, can be a part
 _LEAST_GAIN = 6.0  # in nats; chance gives that to one combination in two thousand
-_JOINING_AT_ONCE, _CARRIED_OVER = 4, 24
-_PRIOR_ROWS, _SHRINKAGE = 8.0, 0.7
+_GAIN_FOR_ANOTHER, _GAIN_FOR_RARE = 0.002, 0.004  # as shares of the loss of guessing
+_JOINING_AT_ONCE, _CARRIED_OVER = 10, 24
+_PRIOR_ROWS, _SHRINKAGE = 8.0, 0.25
 
 Columns = tuple[int, ...]
 
@@ -34,36 +35,52 @@ def choose_combinations(sample: Sample, most: int, tick: Callable[[], None]) -> 
     is_category = sample.levels > 0
     repeating = [at for at in np.argsort(-distinct, kind="stable").tolist() if distinct[at] > 1]
     many = [at for at in repeating if is_category[at] and distinct[at] >= MANY_CATEGORIES][:most]
-    chosen = [residuals.join((at,)) for at in many]
+    for at in many:
+        residuals.join((at,))
     # A whole number that repeats may be an id. It is one if its values say more than their order does.
     for at in [at for at in repeating if not is_category[at] and distinct[at] > _FEW_VALUES][:most]:
         residuals.follow_order(at)
-        if len(chosen) < most and residuals.gain((at,)) > 3 * _LEAST_GAIN:
+        if len(many) < most and residuals.gain((at,)) > 3 * _LEAST_GAIN:
             many.append(at)
-            chosen.append(residuals.join((at,)))
+            residuals.join((at,))
         tick()
     if not many:
         return []
 
     parts = [at for at in repeating if at in many or is_category[at] or distinct[at] <= _FEW_VALUES]
-    parts = parts[:_MOST_PARTS]
+    parts, chosen = sorted(parts[:_MOST_PARTS]), [Columns((at,)) for at in many]
+    values_need_rare = residuals.take_need_for_rare()
     for at in sorted(set(parts) - set(many)):
         residuals.join((at,))
-    longest = min(MOST_COLUMNS, len(sample.levels) - 1)  # all the columns together would be the row itself
-    offered: Iterable[Columns] = combinations(sorted(parts), 2) if longest > 1 else []
+    combined = _combine(residuals, parts, most - len(many), len(sample.levels), tick)
+    needs_rare = residuals.take_need_for_rare()
+    return [
+        *(Combination(columns, values_need_rare or needs_rare) for columns in chosen),
+        *(Combination(columns, needs_rare) for columns in combined),
+    ]
+
+
+def _combine(
+    residuals: "_Residuals", parts: list[int], most: int, width: int, tick: Callable[[], None]
+) -> list[Columns]:
+    longest = min(MOST_COLUMNS, width - 1)  # all the columns together would be the row itself
+    offered: Iterable[Columns] = combinations(parts, 2) if longest > 1 else []
+    chosen: list[Columns] = []
+    evidence = 0.0
     while len(chosen) < most:
-        ranked = sorted(offered, key=lambda columns: -residuals.gain(columns))[:_CARRIED_OVER]
-        joined: list[Columns] = []
-        for columns in ranked[: 2 * _JOINING_AT_ONCE]:
-            if len(joined) < _JOINING_AT_ONCE and residuals.gain(columns) > _LEAST_GAIN:
-                joined.append(columns)
-                chosen.append(residuals.join(columns))
+        gains = {columns: residuals.gain(columns) for columns in offered}
+        ranked = sorted(gains, key=lambda columns: -gains[columns])[:_CARRIED_OVER]
+        best = ranked[: min(_JOINING_AT_ONCE, most - len(chosen))]
+        # Where combinations have proved their worth, weaker ones still help: trees use them together.
+        joined = [columns for columns in best if gains[columns] > _LEAST_GAIN or len(chosen) < evidence]
         if not joined:
             break
+        evidence += sum(map(residuals.join, joined)) / _GAIN_FOR_ANOTHER
+        chosen += joined
         longer = {tuple(sorted({*short, at})) for short in joined if len(short) < longest for at in parts}
-        offered = sorted({*ranked, *longer} - {combination.columns for combination in chosen})
+        offered = sorted({*ranked, *longer} - set(chosen))
         tick()
-    return chosen[:most]
+    return chosen
 
 
 class _Residuals:
@@ -82,8 +99,12 @@ class _Residuals:
         self._targets = np.ascontiguousarray(sides[:, sample.labels[rows[order]]], np.float32)
         shares = (self._targets.sum(axis=1, keepdims=True) + 1) / (len(rows) + 2)
         self._log_odds = np.zeros_like(self._targets)
-        self._sums = np.zeros((1 << (4 * len(rows)).bit_length(), 3), np.float32)
+        self._sums = np.zeros((1 << (8 * len(rows)).bit_length(), 3), np.float32)
         self._move(logit(shares))
+        self._loss_of_guessing = float(
+            len(rows) * (entr(shares) + entr(1 - shares)).sum() / np.sqrt(len(shares))
+        )
+        self._gain_from_rare = 0.0
 
     def count_values(self) -> Ints:
         """For each column; or 0 if it is a number whose values have fractions, or seldom repeat."""
@@ -103,12 +124,18 @@ class _Residuals:
     def gain(self, columns: Columns) -> float:
         return self._fit(hash_rows(self._matrix, padded(columns)), 1)[1]
 
-    def join(self, columns: Columns) -> Combination:
+    def join(self, columns: Columns) -> float:
+        """Its gain, as a share of the loss of guessing."""
         hashes = hash_rows(self._matrix, padded(columns))
-        (steps, gain), (common_steps, common_gain) = (self._fit(hashes, rows) for rows in (1, FEWEST_ROWS))
-        keeps_rare = gain - common_gain > max(_LEAST_GAIN / 2, 0.2 * gain)
-        self._move(_SHRINKAGE * (steps if keeps_rare else common_steps))
-        return Combination(columns, keeps_rare)
+        steps, gain = self._fit(hashes, 1)
+        self._gain_from_rare += gain - self._fit(hashes, FEWEST_ROWS)[1]
+        self._move(_SHRINKAGE * steps)
+        return gain / self._loss_of_guessing
+
+    def take_need_for_rare(self) -> bool:
+        """Whether those that joined since the last call would lose much without their rare values."""
+        gain, self._gain_from_rare = self._gain_from_rare, 0.0
+        return gain > max(_LEAST_GAIN, _GAIN_FOR_RARE * self._loss_of_guessing)
 
     def _move(self, steps: Floats32) -> None:
         self._log_odds += steps

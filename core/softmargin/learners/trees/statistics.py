@@ -21,8 +21,8 @@ from softmargin.learners.sample import Sample
 
 MOST_COLUMNS = 4  # in one combination
 FEWEST_ROWS = 5  # that a value needs to be remembered, unless rarer ones add much
-_INNER_FOLDS = 10
-_PRIOR_ROWS = 4.0
+_INNER_FOLDS = 6
+_PRIOR_ROWS = 2.5
 _CLASSES_APART = 6  # with more, only the commonest class and its share are kept
 _HALF_THE_BINS = 47
 _MOST_BUCKETS = 2**22
@@ -101,7 +101,7 @@ def _tabulate(
 ) -> tuple[Bytes, Bytes]:
     """The bins of each bucket, and those of each training row."""
     distinct = int(np.count_nonzero(np.bincount(hashes & (_bucket_count(len(hashes), 4) - 1))))
-    size = max(_bucket_count(distinct, 4), min(_bucket_count(distinct, 64), 2**17))
+    size = max(_bucket_count(distinct, 8), min(_bucket_count(distinct, 64), 2**17))
     slots = hashes & (size - 1)
     is_used = np.bincount(slots, minlength=size) > 0
     cells, count = (np.cumsum(is_used) - 1)[slots], int(is_used.sum())
