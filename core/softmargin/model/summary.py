@@ -91,7 +91,7 @@ class ReviewCounts(Shape):
 
 
 class VersionComparison(Shape):
-    """A retrained version beside the one before it: each one's most probable class, out of fold."""
+    """A retrained version beside the one before it: the errors of both, out of fold, on the same labels."""
 
     model: str | None = Field(description="The earlier version, in the service that retrained it.")
     on: Literal["reviewed_rows", "mended_table"] = Field(

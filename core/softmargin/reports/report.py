@@ -25,6 +25,7 @@ class Report:
     slips: Floats | None = None
     noise_range: Floats | None = None
     labellers: Ints | None = None  # who gave each label, if the table says
+    answers: Ints | None = None  # the class that validation served, or -1 for a row that it did not score
     first_pass: Bytes | None = None  # of a retrained version: see `reviews.record.FirstPass`
 
     def posterior(self) -> Floats32:

@@ -81,9 +81,9 @@ def freeze_reviews(
         first_pass = None
 
     answers = np.full(table.rows, -1, np.int32)
-    if report.probabilities is not None:
+    if report.answers is not None:
         kept = rows[report.rows] >= 0
-        answers[rows[report.rows[kept]]] = report.probabilities[kept].argmax(axis=1)
+        answers[rows[report.rows[kept]]] = report.answers[kept]
     dumped = first_pass.dump() if first_pass else None
     return FrozenReviews(reviews, dumped, earlier.reference, model.classes, answers.tobytes()), warnings
 

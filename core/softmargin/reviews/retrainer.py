@@ -79,8 +79,7 @@ class Retrainer:
         stale, fresh = (
             read_labels(table, self._target, self._limits)[1] for table in (self._mended, self._table)
         )
-        warnings = [warning for warning in trained.warnings if warning not in stale]
-        warnings += [warning for warning in fresh if warning in stale or len(report.rows) < self._table.rows]
+        warnings = [warning for warning in trained.warnings if warning in fresh or warning not in stale]
         changes = {
             "reviews": count_reviews(reviews),
             "warnings": warnings,
@@ -89,9 +88,9 @@ class Retrainer:
         if beliefs := self._beliefs:
             assessment, positions = beliefs.assessment, beliefs.positions
             first_pass, (estimate, *noise_range) = assessment.first_pass, assessment.noise
-            assert report.probabilities is not None
+            assert report.answers is not None
             answers = np.full(len(assessment.labels), -1)
-            answers[positions] = beliefs.classes[report.probabilities.argmax(axis=1)]
+            answers[positions] = np.append(beliefs.classes, -1)[report.answers]
             earlier = np.frombuffer(self._frozen.earlier_answers, np.int32)[first_pass.report.rows]
             earlier = np.append(places_among(self._frozen.earlier_classes, first_pass.classes), -1)[earlier]
             changes |= {

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import xlogy
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.summary import Candidate
@@ -85,8 +86,13 @@ class Search:
         """The `log_loss` of their best blend."""
         votes, rows = [trial.votes for trial in trials], self.held_out()
         blend = self.stack(votes).fit()
-        losses = log_losses(blend.link.apply(blend.votes(votes, rows))[1], self.sample.labels[rows])
+        losses = self._losses(blend.link.apply(blend.votes(votes, rows))[1], rows)
         return float(np.average(losses, weights=self.sample.sample_weight[rows]))
+
+    def _losses(self, probabilities: Floats, rows: Ints | slice) -> Floats:
+        if self.sample.soft_labels is None:
+            return log_losses(probabilities, self.sample.labels[rows])
+        return -xlogy(self.sample.soft_labels[rows], probabilities.clip(np.finfo(float).eps)).sum(axis=1)
 
     def _judge(self, candidate: Candidate, variant: int, results: list[HeldOutVotes]) -> Trial:
         sample, rows = self.sample, self.held_out()
@@ -98,7 +104,7 @@ class Search:
             candidate = candidate.with_params(rounds=sum(cuts) // len(cuts))
         predicted, probabilities = self.stack([votes]).fit().link.apply(votes.astype(np.float64))
         weights = sample.sample_weight / sample.sample_weight[rows].sum()
-        losses = weights * log_losses(probabilities, sample.labels)
+        losses = weights * self._losses(probabilities, slice(None))
         return Trial(
             candidate,
             votes,

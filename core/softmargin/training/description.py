@@ -50,6 +50,14 @@ class Training:
     choice: Choice | None
     splitter: Splitter
 
+    @property
+    def class_weights(self) -> list[float] | None:
+        return self.data.class_weights.tolist() if self.choice and self.request.class_weight else None
+
+    @property
+    def decision(self) -> Decision:
+        return Decision.of(self.data.classes, self.class_weights, self.request.threshold)
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -88,6 +96,8 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
     diagnosis, noise = choice.diagnosis, choice.diagnosis.noise
     posterior = noise.posterior(diagnosis.probabilities, data.labels, data.labellers)
     findings = Findings.from_posterior(posterior, data.labels)
+    answers = np.full(len(data.labels), -1, np.int32)
+    answers[choice.validated] = training.decision.apply(choice.validation).labels
     return replace(
         report,
         validation_margins=margins_of(choice.votes, data.labels),
@@ -98,6 +108,7 @@ def _report(training: Training, shares: Floats, votes: Floats) -> Report:
         slips=noise.slips,
         noise_range=np.array(diagnosis.noise_range),
         labellers=data.labellers,
+        answers=answers,
     )
 
 
@@ -110,7 +121,6 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report, 
         for candidate, fit, share in zip(training.candidates, training.fits, scorer.shares, strict=True)
     ]
     main = max(members, key=lambda member: member.share)
-    weights = data.class_weights.tolist() if choice and request.class_weight else None
     features = data.encoder.features
     importance = feature_importance(
         scorer, data.encoder, data.encoded, np.random.default_rng(request.seed), clock.has_time
@@ -127,9 +137,7 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report, 
         hypotheses=sum(member.hypotheses for member in members),
         stopped=main.stopped,
         members=members,
-        metrics=_metrics(
-            training, scorer.decide(votes), Decision.of(data.classes, weights, request.threshold)
-        ),
+        metrics=_metrics(training, scorer.decide(votes)),
         importance=[
             Importance(name=features[feature].name, importance=importance[feature])
             for feature in np.argsort(-importance, kind="stable")
@@ -142,14 +150,15 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report, 
         folds=choice.folds if choice else 0,
         split=training.splitter.split,
         threshold=request.threshold,
-        class_weights=weights,
+        class_weights=training.class_weights,
         seed=request.seed,
         fit_seconds=0,
         warnings=[],
     )
 
 
-def _metrics(training: Training, fitted: Prediction, decision: Decision) -> MetricsByRows:
+def _metrics(training: Training, fitted: Prediction) -> MetricsByRows:
+    decision = training.decision
     data, choice, groups = training.data, training.choice, training.sample.groups
     on_training = measure(decision.apply(fitted), data.labels, data.row_weights, data.classes)
     if choice is None:
