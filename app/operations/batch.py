@@ -26,6 +26,15 @@ class RowBatch(msgspec.Struct, gc=False):
     def size(self) -> int:
         return len(self.rows)
 
+    def strings_in_a_row(self) -> int:
+        """In the first, which stands for all."""
+        row = self.rows[0]
+        if isinstance(row, msgspec.Struct):
+            row = msgspec.structs.astuple(row)
+        elif isinstance(row, dict):
+            row = list(row.values())
+        return sum(isinstance(cell, str) for cell in row) if isinstance(row, list | tuple) else 0
+
     def encode(self, encoder: Encoder) -> tuple[Encoded, list[str]]:
         return encoder.encode_rows(self.rows, self.columns, self.decimal, self.day_first)
 

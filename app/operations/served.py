@@ -7,13 +7,15 @@ from typing import Any
 import msgspec
 
 from app.operations.allowance import CELL_MICROSECONDS
-from app.operations.batch import Batch
+from app.operations.batch import Batch, RowBatch
 from app.wire.references import is_numbered
 from softmargin.model.file import load_model
 
 ROW_MICROSECONDS = 1
 CLASS_MICROSECONDS = 0.15  # to compute one probability and write it
 PARSED_BYTE_MICROSECONDS = 0.3  # text and dates are taken apart, so their length is what counts
+QUOTED_NUMBER_MICROSECONDS = 2
+FEW_BYTES = 4096  # too few to be worth a look at the cells
 
 Cell = float | int | str | bool | None
 _ARRAYS = re.compile(rb"\[\s*\[")
@@ -33,6 +35,7 @@ class Served:
             + CLASS_MICROSECONDS * len(model.classes)
             + model.scorer.cost()
         )
+        self._others_than_numbers = sum(feature.type != "number" for feature in features)
         parses = any(feature.type not in ("number", "category") for feature in features)
         self._byte_microseconds = PARSED_BYTE_MICROSECONDS if parses else 0
 
@@ -43,7 +46,12 @@ class Served:
 
     def microseconds(self, batch: Batch) -> float:
         """Roughly how long it takes to score a batch and write the reply."""
-        return batch.size * self._row_microseconds + batch.nbytes * self._byte_microseconds
+        each_row = self._row_microseconds
+        if batch.nbytes > FEW_BYTES and batch.size and isinstance(batch, RowBatch):
+            each_row += QUOTED_NUMBER_MICROSECONDS * max(
+                batch.strings_in_a_row() - self._others_than_numbers, 0
+            )
+        return batch.size * each_row + batch.nbytes * self._byte_microseconds
 
     def is_pinned_by(self, reference: str) -> bool:
         """Whether a reference that means this version now will always mean it."""

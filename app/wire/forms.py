@@ -38,7 +38,8 @@ def read_form(upload: Upload, limits: Limits) -> tuple[dict[str, Any], bytes | N
             pairs.append((name, content.decode(errors="replace")))
     if len(files) > 1:
         raise InvalidInputError(f"The form has {len(files)} fields named 'file'. Send one.")
-    return _as_fields(pairs, limits), *(files[0] if files else (None, None))
+    file, file_name = files[0] if files else (None, None)
+    return _as_fields(pairs, limits), file, file_name
 
 
 def _parts(upload: Upload) -> list[tuple[str, bytes, str | None]]:

@@ -32,7 +32,9 @@ def send(service):
     with ExitStack() as stack:
 
         def post(path, body):
-            connection = stack.enter_context(closing(HTTPConnection(service.url.removeprefix("http://"))))
+            connection = stack.enter_context(
+                closing(HTTPConnection(service.url.removeprefix("http://"), timeout=60))
+            )
             connection.request("POST", path, body)
             return connection
 
@@ -107,18 +109,25 @@ def test_a_helper_that_died_while_idle_fails_nothing(service, client):
     assert answer(client.post("/datasets", json={"rows": CUSTOMERS}))["rows"] == len(CUSTOMERS)
 
 
-def test_tensors_leave_the_api_process_by_their_cost_and_not_their_bytes(service, client, send):
-    def model_of(classes):
-        rows = [{"x": row % 40, "churn": row % 40 % classes} for row in range(400)]
-        return trained(client, rows=rows, params={"rounds": 1, "c": 0.1})["name"]
+def model_of(client, cells, classes):
+    rows = [{"x": cell, "churn": row % classes} for row, cell in enumerate(cells)]
+    return trained(client, rows=rows, params={"rounds": 1, "c": 0.1})["name"]
 
-    body = json.dumps({"inputs": [{"name": "x", "datatype": "INT8", "shape": [6000], "data": [1] * 6000}]})
-    few, many = (f"/v2/models/{model_of(classes)}/infer" for classes in (2, 40))
+
+def test_tensors_leave_the_api_process_by_their_cost(service, client, send):
+    def infer(model, cells):
+        tensor = {"name": "x", "datatype": "BYTES", "shape": [len(cells)], "data": cells}
+        return send(f"/v2/models/{model}/infer", json.dumps({"inputs": [tensor]}))
+
+    numbers = [row % 40 for row in range(400)]
+    notes = [f"the parcel came {('late', 'early')[row % 2]} on day {row} of the year" for row in range(400)]
+    few, many, text = (model_of(client, *table) for table in ((numbers, 2), (numbers, 40), (notes, 2)))
     with ExitStack() as stack:
         for helper in helpers_of(service):
             helper.suspend()
             stack.callback(helper.resume)
-        costly = send(many, body)
-        assert send(few, body).getresponse().status == 200
-        assert not is_answered(costly, 0.3)
-    assert json.load(costly.getresponse())["outputs"][1]["shape"] == [6000, 40]
+        costly = [infer(many, [1] * 6000), infer(text, [notes[0] * 5000]), infer(few, ["1"] * 9000)]
+        cheap = [infer(many, [1]), infer(text, notes[:1]), infer(few, [1] * 9000)]
+        assert [request.getresponse().status for request in cheap] == [200] * 3
+        assert not any(is_answered(request, 0.2) for request in costly)
+    assert [request.getresponse().status for request in costly] == [200] * 3
