@@ -32,12 +32,16 @@ class Hypotheses(Protocol):
     def cost(self, weights: Floats) -> float:
         """Rough microseconds to score one row, from the shapes alone, so that a search is repeatable."""
 
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Everything that the model file keeps."""
+
+
+class LearnerHypotheses(Hypotheses, Protocol):
+    """Those that a kind of learner makes, which can be read back by themselves."""
+
     @classmethod
     def example(cls) -> Self:
         """One hypothesis on one number column. Scoring with it compiles this kind's kernels."""
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Everything that the model file keeps."""
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from softmargin.learners.base import DirectLearner, Hypotheses, Learner
+from softmargin.learners.base import DirectLearner, Learner, LearnerHypotheses
 from softmargin.learners.parameter import Parameter
 from softmargin.learners.sample import Sample
 from softmargin.threads import ONE_THREAD, Threads
@@ -28,7 +28,7 @@ class FitContext:
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     name: str
-    hypotheses: type[Hypotheses]
+    hypotheses: type[LearnerHypotheses]
     # The settings that `auto` tries on a sample, the most useful first. They follow from its shape alone.
     candidates: Callable[[Sample], list[Settings]]
     holds_training_rows: bool = False

@@ -11,9 +11,9 @@ from pydantic import BaseModel, PositiveInt, ValidationError
 
 from softmargin.errors import InvalidInputError
 from softmargin.features.encoder import Encoder
-from softmargin.learners.base import require, take_array
+from softmargin.learners.base import arrays_under, require, take_array
 from softmargin.model.link import Link
-from softmargin.model.member import Member, arrays_under
+from softmargin.model.member import Member
 from softmargin.model.model import Model
 from softmargin.model.scorer import Scorer
 from softmargin.model.summary import History, Summary

@@ -14,7 +14,7 @@ from softmargin.learners.linear.text_scores import OverText
 from softmargin.learners.registry import LEARNERS
 from softmargin.learners.sample import vote_columns
 
-_KINDS: dict[str, type[Hypotheses]] = {kind.hypotheses.kind: kind.hypotheses for kind in LEARNERS.values()}
+_KINDS = {kind.hypotheses.kind: kind.hypotheses for kind in LEARNERS.values()}
 _MOST_ROUNDS = 1_000_000
 
 

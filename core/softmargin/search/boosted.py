@@ -17,6 +17,7 @@ from softmargin.boosting.lp import lp_path
 from softmargin.boosting.qp import qp_path
 from softmargin.learners.base import Learner
 from softmargin.learners.kind import FitContext
+from softmargin.learners.linear.predictor import LinearModel
 from softmargin.learners.linear.text_scores import OverText, score_texts
 from softmargin.learners.registry import BOOSTED
 from softmargin.model.member import Member
@@ -101,7 +102,7 @@ class _ColumnRun:
         return _Column(self._run, [solved.weights for solved in path], [solved.influence for solved in path])
 
 
-def _over_text(fitted: Fitted, scorers: Any) -> Fitted:
+def _over_text(fitted: Fitted, scorers: Sequence[LinearModel]) -> Fitted:
     return replace(
         fitted, member=replace(fitted.member, hypotheses=OverText(scorers, fitted.member.hypotheses))
     )

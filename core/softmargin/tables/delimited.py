@@ -14,6 +14,7 @@ from softmargin.limits import Limits
 from softmargin.tables.cells import PLAIN_NUMBER, is_missing, quote
 from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.layout import HEAD_ROWS, Layout, Row, empty_rows, find_layout, trim
+from softmargin.tables.names import loose_name
 from softmargin.tables.numbers import decimal_mark
 from softmargin.tables.options import ReadOptions
 
@@ -30,7 +31,7 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: 
     if re.match(rb"x[\x01^\xda]", data):
         data = b" " + data  # polars would take a header such as x^2 for zlib data
     head = _head_text(data, limits)
-    separator = options.separator or declared or _find_separator(head)
+    separator = options.separator or declared or _find_separator(head, expected)
     rows, line_ends = _head_rows(head, separator)
     if not any(cell.strip() for row in rows for cell in row):
         raise InvalidInputError("The file has no values in its first rows. Send a table.")
@@ -76,8 +77,10 @@ def _head_rows(head: str, separator: str) -> tuple[list[Row], list[int]]:
     return rows, line_ends
 
 
-def _find_separator(head: str) -> str:
+def _find_separator(head: str, expected: Sequence[str] | None) -> str:
     """The one that cuts the most rows into the same number of fields, and leaves the fewest quotes."""
+    if list(map(loose_name, expected or ())) == [loose_name(head.partition("\n")[0])]:
+        return ","  # a model's only column, whose texts may hold spaces, semicolons or bars
 
     def fit(separator: str, fewest_fields: int = 2) -> tuple[float, int]:
         rows = [row for row in _head_rows(head, separator)[0][:60] if any(map(str.strip, row))]

@@ -55,7 +55,8 @@ class Design:
     def model(self, coefficients: Floats32, intercepts: Floats32) -> LinearModel:
         """From scores for each class. With two, half their difference is the one vote."""
         if len(intercepts) == 2:
-            coefficients, intercepts = np.diff(coefficients) / 2, np.diff(intercepts) / 2
+            half = np.float32(0.5)
+            coefficients, intercepts = half * np.diff(coefficients), half * np.diff(intercepts)
         slots = np.flatnonzero(self.trust).astype(np.int32)
         means = np.add.reduceat(coefficients * self._totals[:, None], self._firsts) / len(self.weights)
         stored = coefficients[slots].clip(-6e4, 6e4).astype(np.float16)

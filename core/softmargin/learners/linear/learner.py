@@ -53,7 +53,7 @@ class LinearLearner:
         scores = design.matrix @ coefficients
         intercepts = -np.average(scores, axis=0, weights=design.weights)
         scale = _BAYES_HEADROOM * np.average((scores + intercepts).max(axis=1), weights=design.weights) + 1e-6
-        return coefficients / np.float32(scale), intercepts / np.float32(scale)
+        return (coefficients / scale).astype(np.float32), (intercepts / scale).astype(np.float32)
 
 
 def _candidates(sample: Sample) -> list[Settings]:
