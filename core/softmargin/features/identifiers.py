@@ -11,6 +11,7 @@ from softmargin.tables.table import Column, Table
 
 _FEWEST_ROWS = 10
 _SAMPLE = 200
+_WORDS_BEYOND_A_NAME = 3  # a saved index may hold names such as Mazda RX4 Wag, but no sentences
 _ID_WORD = re.compile(
     r"^id\b|\b(id|uid|uuid|guid|identifier)$"
     r"|^(customer|cust|client|user|member|patient|passenger|employee|account|order|transaction|record|row)id$"
@@ -30,6 +31,8 @@ def find_identifier(table: Table, column: Column) -> Identifier | None:
     cells, words = table.cells(column.name), words_of(column.name)
     is_first = column is table.columns[0]
     is_unnamed = is_first and is_numbered(column.name) and not all(map(is_numbered, table.names))
+    if is_unnamed and column.type == "text" and holds_text(table, column, _WORDS_BEYOND_A_NAME):
+        return None
     says_id = is_unnamed or bool(_ID_WORD.search(words) or _SAVED_INDEX.fullmatch(words))
     if column.type == "date" or table.has_fractions(column.name, np.arange(min(table.rows, _SAMPLE))):
         return None

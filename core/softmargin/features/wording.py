@@ -13,8 +13,11 @@ _ADDRESS = r"^(?:[^@<>]*<)?[^\s@]+@[^\s@]+\.[^\s@]+$"
 _PLAIN_CATEGORIES = 40  # up to so many short values, each has rows enough to be learnt by itself
 
 
-def holds_text(table: Table, column: Column) -> bool:
-    """For a column of categories or text: whether the parts of its values say more than the whole."""
+def holds_text(table: Table, column: Column, fewest_words: float = 0) -> bool:
+    """For a column of categories or text: whether the parts of its values say more than the whole.
+
+    `fewest_words` is the least that a value must have on average.
+    """
     if table.cells(column.name).dtype != pl.String:
         return False
     cells = table.cells(column.name).drop_nulls()
@@ -22,17 +25,20 @@ def holds_text(table: Table, column: Column) -> bool:
     if len(distinct) <= 5:
         return False
     values = distinct.gather_every(1 + len(distinct) // _SAMPLE).str.slice(0, _CHARACTERS).str.strip_chars()
-    if _mostly(values.str.contains(_ADDRESS)):
+    if _often(values.str.contains(_ADDRESS)):
         return False
-    words = values.str.replace_all("_", " ", literal=True).str.count_matches(_WORD).sum() / len(values)
+    found = values.str.replace_all("_", " ", literal=True).str.extract_all(_WORD)
+    words = found.list.len().sum() / len(values)
+    if words < fewest_words or found.n_unique() == 1:  # as in Invoice 1, Invoice 2
+        return False
     if column.type == "category":
         return words >= (1.8 if len(distinct) > _PLAIN_CATEGORIES else 5)
-    if _mostly(values.str.contains(rf"\s|[{_UNSPACED}]")):
+    if _often(values.str.contains(rf"\s|[{_UNSPACED}]")):
         return words >= 1
     # With no spaces: a link or a path, or else single words, whose lengths vary as those of codes do not.
     is_single_word = values.str.contains(r"^[\p{L}\p{M}'.-]+$")
-    return words >= 3 or (_mostly(is_single_word, 0.9) and values.str.len_chars().n_unique() > 3)
+    return words >= 3 or (_often(is_single_word, 0.9) and values.str.len_chars().n_unique() > 3)
 
 
-def _mostly(holds: pl.Series, share: float = 0.3) -> bool:
+def _often(holds: pl.Series, share: float = 0.3) -> bool:
     return holds.sum() > share * len(holds)

@@ -37,7 +37,7 @@ def with_column(name, cells, labels=LABELS, **roles):
         ("n", list(range(500, 500 + ROWS)), "row number", True),
         ("n", SHUFFLED, "row number", True),
         ("n", list(range(0, 2 * ROWS, 2)), "row number", True),
-        ("note", [f"call {price} back" for price in PRICES], None, False),
+        ("note", [f"call {price} back" for price in PRICES], "codes or addresses", False),
         ("mail", [f"ann{price}@example.org" for price in PRICES], "id", True),
         ("phone", [f"+44 20 {price} x" for price in PRICES], "codes or addresses", False),
         ("same", [5] * ROWS, "constant", False),

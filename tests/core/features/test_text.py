@@ -38,6 +38,8 @@ COLUMNS = {
     "few phrases": (TITLES[:20] * 15, "category"),
     "many codes": ([f"AB-{row % 90}" for row in range(ROWS)], "category"),
     "many names": ([WORDS[row % 90][0] for row in range(ROWS)], "category"),
+    "numbered": ([f"Invoice {row}" for row in range(ROWS)], "codes or addresses"),
+    "links to ids": ([f"https://example.org/users/{row}" for row in range(ROWS)], "id"),
     "hashes": (DIGESTS, "id"),
     "uuids": ([str(uuid.UUID(digest[:32])) for digest in DIGESTS], "id"),
     "letter codes": (["".join(words[:3]).upper() for words in WORDS], "id"),
@@ -54,6 +56,13 @@ def test_what_a_column_of_strings_becomes(kind):
     feature = training.encoder.features[0]
     both = " and category" if feature.type == "text" and feature.levels else ""
     assert (training.ignored[0].reason if training.ignored else feature.type + both) == expected
+
+
+@pytest.mark.parametrize(("words", "is_feature"), [(2, False), (9, True)])
+def test_an_unnamed_first_column_is_an_index_unless_it_holds_sentences(words, is_feature):
+    rows = [[f"{' '.join(cell[:words])} {row}", row % 7, row % 2] for row, cell in enumerate(WORDS)]
+    training = prepare(read_rows(rows, ["column_1", "x", "y"], Limits()), Roles(target="y"), Limits())
+    assert ("column_1" in training.encoder.names) == is_feature
 
 
 def test_a_request_can_make_categories_of_text_or_leave_it_out():
