@@ -1,4 +1,6 @@
-FROM python:3.11-slim AS build
+ARG BASE=python:3.11-slim
+
+FROM $BASE AS build
 WORKDIR /source
 COPY requirements.lock ./
 RUN python -m venv /opt/softmargin
@@ -6,7 +8,7 @@ RUN /opt/softmargin/bin/pip install --no-cache-dir --no-deps --requirement requi
 COPY . ./
 RUN /opt/softmargin/bin/pip install --no-cache-dir --no-deps .
 
-FROM python:3.11-slim
+FROM $BASE
 RUN useradd --uid 10001 softmargin
 RUN install --directory --owner 10001 /var/cache/softmargin /var/lib/softmargin
 COPY --from=build /opt/softmargin /opt/softmargin

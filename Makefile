@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run up test lint lock
+.PHONY: run up test check-image lint lock
 
 # Serve on 127.0.0.1:8000, with a worker and SQLite. Options: make run ARGS="--port 9000"
 run: .venv/service.installed
@@ -13,6 +13,10 @@ up: .env
 
 test: .venv/test.installed
 	$(BIN)/pytest $(ARGS)
+
+# Build the image with buildah, with no Docker engine, and train and predict from it. Run as root on Debian.
+check-image: .venv/test.installed
+	$(BIN)/python -m tests.image $(ARGS)
 
 lint: .venv/test.installed
 	$(BIN)/ruff check

@@ -66,7 +66,8 @@ def store_dataset(context: Context, upload: Upload) -> Dataset:
     limits = context.settings.limits
     contents = unpack(upload, limits)
     fields = validate(DatasetFields, contents.fields)
-    return add_dataset(context.database, _as_dataset(contents.table(fields, limits), fields.name))
+    table = contents.table(fields, limits)
+    return add_dataset(context.database, _as_dataset(table, fields.name or contents.file_name))
 
 
 def queue_training(context: Context, upload: Upload, idempotency_key: str | None) -> Job:
@@ -107,7 +108,7 @@ def queue_job(
         database,
         name=fields.name,
         request=fields.training_request(),
-        dataset=fields.dataset or _as_dataset(table, fields.dataset_name),
+        dataset=fields.dataset or _as_dataset(table, fields.dataset_name or contents.file_name),
         warnings=warnings + left_behind,
         max_queued=max_queued,
         idempotency=idempotency,

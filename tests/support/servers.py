@@ -1,11 +1,12 @@
 """Postgres, PgBouncer and Redis, each with its data in a temporary folder."""
 
+import os
 import shutil
 import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -116,6 +117,17 @@ class Pooler(Program):
         return "process up" in self.log
 
 
+def make_certificate(folder: Path) -> Path:
+    """A self-signed certificate for the name `localhost`, with its key in the same file."""
+    file, subject = (
+        folder / "localhost.pem",
+        ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"],
+    )
+    command = [find_program("openssl"), "req", "-x509", "-newkey", "ed25519", "-nodes", *subject]
+    subprocess.run([*command, "-keyout", file, "-out", file], check=True, capture_output=True)
+    return file
+
+
 class Redis(Program):
     """It saves nothing, so a restart empties it."""
 
@@ -143,3 +155,48 @@ class Redis(Program):
             return True
         except redis.ConnectionError:
             return False
+
+
+class TlsRedis(Redis):
+    """It also listens with TLS, under a certificate that nobody trusts unless told to."""
+
+    def __init__(self, folder: Path) -> None:
+        self.tls_port, self.certificate = free_port(), make_certificate(folder)
+        options = {"port": self.tls_port, "cert-file": self.certificate, "key-file": self.certificate}
+        tls = [str(part) for name, value in options.items() for part in (f"--tls-{name}", value)]
+        super().__init__(folder, ["--save", "", "--tls-auth-clients", "no", *tls])
+
+
+class SmallDisk(Program):
+    """A small file system in memory at `path`, which only programs started with `enter` can see there."""
+
+    def __init__(self, folder: Path, megabytes: int) -> None:
+        self.path = folder / "disk"
+        self.path.mkdir()
+        mount = f"mount -t tmpfs -o size={megabytes}m small disk && echo mounted && exec sleep infinity"
+        self._as_root = ["--user", "--preserve-credentials"] if os.geteuid() else []
+        own_user = ["--map-root-user"] if self._as_root else []
+        super().__init__([find_program("unshare"), *own_user, "--mount", "sh", "-c", mount], folder)
+
+    def is_ready(self) -> bool:
+        return "mounted" in self.log
+
+    @property
+    def enter(self) -> list[str]:
+        """What to put before a command."""
+        return ["nsenter", f"--target={self.process.pid}", "--mount", f"--wd={self.folder}", *self._as_root]
+
+    @property
+    def from_outside(self) -> Path:
+        return Path(f"/proc/{self.process.pid}/root{self.path}")
+
+    @contextmanager
+    def full(self) -> Iterator[None]:
+        filler = self.from_outside / "filler"
+        with suppress(OSError), filler.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(1 << 20))
+        try:
+            yield
+        finally:
+            filler.unlink()

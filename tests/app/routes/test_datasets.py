@@ -61,3 +61,10 @@ def test_reading_options_beside_a_stored_dataset_get_a_warning(client):
     assert any(
         "no effect: 'decimal'" in text for text in trained(client, dataset=dataset, decimal=",")["warnings"]
     )
+
+
+def test_a_dataset_takes_the_given_name_or_else_its_files(client):
+    files = {"file": ("März.csv", as_csv(CUSTOMERS))}
+    requests = [{"files": files}, {"files": files, "data": {"name": "spring"}}, FORMS["objects"]]
+    names = [answer(client.post("/datasets", **request))["name"] for request in requests]
+    assert names == ["März.csv", "spring", None]

@@ -4,6 +4,7 @@ import pytest
 
 from softmargin import Client
 from softmargin.errors import ConflictError, InvalidInputError, NotFoundError
+from tests.support.training import ENDLESS, start_job, upload
 
 ROWS = [
     {"x": row, "extra": row * 7 % 5, "y": "ab"[row > 14], "z": "ab"[row > 9], "n": int(row > 14)}
@@ -45,6 +46,19 @@ def test_another_task_needs_force(client, name, train):
     with pytest.raises(ConflictError, match="force"):
         client.import_model(first, name=name)
     assert client.import_model(first, name=name, force=True).version == 3
+
+
+def test_a_job_is_refused_if_its_name_has_taken_another_task_by_its_end(service, client, name, train):
+    dataset = upload(service.client, 20_000)
+    ahead = start_job(service.client, name, dataset, ENDLESS)  # jobs of one name keep their order
+    train(wait=False)
+    fields = {"name": name, "target": "z", "rows": ROWS, **QUICK}
+    request = {"json": fields, "headers": {"idempotency-key": name}}
+    assert service.client.post("/train", **request).status_code == 202
+    client.cancel(ahead)
+    refusal = service.client.post("/train?wait=60", **request)
+    assert (refusal.status_code, "`force`" in refusal.json()["detail"]) == (409, True)
+    assert [version.target for version in client.versions(name)] == ["y"]
 
 
 def test_an_alias_passes_to_another_task_only_by_force(client, name, train):

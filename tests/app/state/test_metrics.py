@@ -78,4 +78,9 @@ def test_tallies_reach_the_right_buckets_and_models_are_bounded(monkeypatch):
 
 
 def test_readiness_says_what_is_running(client):
-    assert answer(client.get("/health/ready")) == {"status": "ready", "broker": True, "workers": 1}
+    assert answer(client.get("/health/ready")) == {
+        "status": "ready",
+        "writable": True,
+        "broker": True,
+        "workers": 1,
+    }
