@@ -26,8 +26,8 @@ class Split:
     flipped: np.ndarray
     test: pd.DataFrame
     truth: np.ndarray
-    given_test: np.ndarray  # flipped as the training labels are, for judging calibration
     classes: int
+    labellers: np.ndarray | None = None
 
 
 def load(folder: Path, name: str) -> tuple[pd.DataFrame, np.ndarray]:
@@ -70,20 +70,15 @@ def split(
     size = min(size, int(0.6 * len(labels))) if size <= 2000 else size
     train, test = order[:size], order[size : size + (5000 if size <= 2000 else len(labels))]
     classes = labels.max() + 1
-
-    def flip(true: np.ndarray) -> np.ndarray:
-        flipped = random.random_sample(len(true)) < noise
-        if one_class:
-            flipped &= true == np.bincount(labels).argmax()
-        return np.where(flipped, (true + random.randint(1, classes, len(true))) % classes, true)
-
-    given = flip(labels[train])
+    true, flipped = labels[train], random.random_sample(size) < noise
+    if one_class:
+        flipped &= true == np.bincount(labels).argmax()
+    given = np.where(flipped, (true + random.randint(1, classes, size)) % classes, true)
     return Split(
         table.iloc[train],
         given,
         given != labels[train],
         table.iloc[test],
         labels[test],
-        flip(labels[test]),
         classes,
     )

@@ -56,7 +56,11 @@ class Contest:
         return [(case, name, split(*table, seed, noise, **options)) for seed in self.seeds[:seeds]]
 
     def ask(self, one: Split, **fields) -> Answer:
-        service, csv = self.service, one.train.assign(label=one.given).to_csv(index=False).encode()
+        labellers = {} if one.labellers is None else {"labeller": one.labellers}
+        service, csv = (
+            self.service,
+            one.train.assign(label=one.given, **labellers).to_csv(index=False).encode(),
+        )
         began = service.cpu_seconds()
         model = service.train(csv, name="noise", target="label", **fields)["model"]
         seconds = service.cpu_seconds() - began
@@ -69,6 +73,8 @@ class Contest:
             suspicion,
             seconds,
             found["estimated_noise"],
+            found["noise_range"],
+            found["labellers"][0]["name"] if labellers else None,
         )
 
 
@@ -77,12 +83,19 @@ def _figures(answer: Answer, one: Split) -> dict[str, float]:
     if answer.suspicion is not None and one.flipped.any():
         figures["ap"] = average_precision_score(one.flipped, answer.suspicion)
     if answer.probabilities is not None:
-        figures["calibration"] = 100 * _calibration_error(answer.probabilities, one.given_test)
+        figures["calibration"] = 100 * _calibration_error(answer.probabilities, one.truth)
     if answer.probabilities is not None and one.classes == 2:
         figures["auc"] = roc_auc_score(one.truth, answer.probabilities[:, 1])
         figures["f1"] = f1_score(one.truth, answer.labels)
     if answer.estimated_noise is not None:
         figures |= {"estimated": answer.estimated_noise, "flipped": one.flipped.mean()}
+        figures["off"] = 100 * abs(answer.estimated_noise - one.flipped.mean())
+    if answer.noise_range is not None:
+        low, high = answer.noise_range
+        figures |= {"holds": 100.0 * (low <= one.flipped.mean() <= high), "width": 100 * (high - low)}
+    if answer.worst_labeller is not None:
+        shares = pd.Series(one.flipped).groupby(one.labellers).mean()
+        figures["named"] = 100.0 * (answer.worst_labeller == shares.idxmax())
     return figures
 
 
@@ -94,13 +107,13 @@ def _calibration_error(probabilities: np.ndarray, labels: np.ndarray) -> float:
     )
 
 
-def _show(title: str, frame: pd.DataFrame, digits: int = 2) -> None:
+def show(title: str, frame: pd.DataFrame, digits: int = 2) -> None:
     print(f"{title}\n")
     rows = [[name, *("" if pd.isna(x) else f"{x:.{digits}f}" for x in row)] for name, row in frame.iterrows()]
     print_table(["", *frame.columns], rows)
 
 
-def _means(results: pd.DataFrame, figure: str) -> pd.DataFrame:
+def means(results: pd.DataFrame, figure: str) -> pd.DataFrame:
     means = results[figure].groupby(["method", "case"], sort=False).mean()
     return means.unstack(sort=False).dropna(how="all").dropna(axis=1, how="all")
 
@@ -109,14 +122,14 @@ def eight(contest: Contest) -> None:
     cases = {"clean": 0.0, "20% wrong": 0.2}
     splits = (one for case in cases for name in EIGHT for one in contest.splits(case, name, cases[case]))
     results = contest.run(splits, list(PEERS))
-    _show("Test error, %", _means(results, "error"))
-    _show("Average precision of the suspects", _means(results, "ap"), 3)
-    _show("CPU seconds a fit", _means(results, "cpu"))
-    _show("Calibration error, %", _means(results, "calibration"))
+    show("Test error, %", means(results, "error"))
+    show("Average precision of the suspects", means(results, "ap"), 3)
+    show("CPU seconds a fit", means(results, "cpu"))
+    show("Calibration error, %", means(results, "calibration"))
     for case in cases:
-        _show(f"Test error by table, {case}", results.loc[case]["error"].unstack(sort=False))
+        show(f"Test error by table, {case}", results.loc[case]["error"].unstack(sort=False))
     ours = results.loc["20% wrong"].xs(OURS, level="method")
-    _show("Estimated and flipped shares", ours[["estimated", "flipped"]], 3)
+    show("Estimated and flipped shares", ours[["estimated", "flipped"]], 3)
 
 
 def levels(contest: Contest) -> None:
@@ -128,8 +141,8 @@ def levels(contest: Contest) -> None:
         for one in contest.splits(case, name, noise, seeds=1, one_class=one_class)
     )
     results = contest.run(splits, STRONGEST)
-    _show("Test error, %", _means(results, "error"))
-    _show("Average precision of the suspects", _means(results, "ap"), 3)
+    show("Test error, %", means(results, "error"))
+    show("Average precision of the suspects", means(results, "ap"), 3)
 
 
 def others(contest: Contest) -> None:
@@ -140,7 +153,7 @@ def others(contest: Contest) -> None:
     )
     errors = contest.run(splits, STRONGEST).loc["20% wrong"]["error"].unstack(sort=False)
     errors.loc["mean"] = errors.mean()
-    _show("Test error with 20% wrong, %", errors)
+    show("Test error with 20% wrong, %", errors)
 
 
 def whole(contest: Contest) -> None:
@@ -148,12 +161,12 @@ def whole(contest: Contest) -> None:
     adult = (
         one for case in cases for one in contest.splits(case, "adult", cases[case], seeds=1, size=24_000)
     )
-    _show(
+    show(
         "adult, 24,000 rows to train and 8,561 to test",
-        _means(contest.run(adult, [CATBOOST, TUNED_LIGHTGBM]), "error"),
+        means(contest.run(adult, [CATBOOST, TUNED_LIGHTGBM]), "error"),
     )
     rare = contest.run(contest.splits("clean", "mammography", 0.0, size=6700), [LIGHTGBM, TUNED_LIGHTGBM])
-    _show("mammography, the rare class", rare.loc["clean"].loc["mammography"][["auc", "f1"]], 3)
+    show("mammography, the rare class", rare.loc["clean"].loc["mammography"][["auc", "f1"]], 3)
 
 
 def boosters(contest: Contest) -> None:
@@ -164,7 +177,7 @@ def boosters(contest: Contest) -> None:
         ]
         for algorithm in ("adaboost", "adaboost_reg")
     }
-    _show(
+    show(
         "Test error on spambase with 20% wrong, the same trees, %",
         pd.DataFrame(errors).mean().to_frame("error"),
     )

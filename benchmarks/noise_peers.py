@@ -8,6 +8,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier
+from cleanlab.count import num_label_issues
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
@@ -28,6 +29,8 @@ class Answer:
     suspicion: np.ndarray | None  # of each training row
     cpu_seconds: float
     estimated_noise: float | None = None
+    noise_range: list[float] | None = None
+    worst_labeller: int | None = None
 
 
 def _cleanlab(features, labels):
@@ -65,6 +68,7 @@ def _as_is(make: Callable[[], object]):
 
 CATBOOST, LIGHTGBM, SVM = "CatBoost, defaults", "LightGBM, defaults", "RBF SVM, 3×3 grid"
 TUNED_LIGHTGBM = "LightGBM, leaves and rounds cross-validated"
+CLEANLAB = "LightGBM after cleanlab drops suspects"
 FOREST = "Random forest, 300 trees"
 PEERS = {
     "scikit-learn AdaBoost, 200 trees of depth 3": _as_is(
@@ -72,7 +76,7 @@ PEERS = {
     ),
     LIGHTGBM: _as_is(lambda: lightgbm.LGBMClassifier(**QUIET)),
     FOREST: _as_is(lambda: RandomForestClassifier(300, random_state=0)),
-    "LightGBM after cleanlab drops suspects": _cleanlab,
+    CLEANLAB: _cleanlab,
     CATBOOST: _as_is(lambda: CatBoostClassifier(thread_count=1, verbose=0, allow_writing_files=False)),
     SVM: _tuned_svm,
     TUNED_LIGHTGBM: _tuned_lightgbm,
@@ -85,13 +89,13 @@ def ask_peer(name: str, split: Split) -> Answer:
     began = time.process_time()
     model, out_of_fold = PEERS[name](train, split.given)
     seconds = time.process_time() - began
+    unseen = out_of_fold() if out_of_fold and (split.flipped.any() or name == CLEANLAB) else None
     return Answer(
         model.predict(test).ravel(),
         model.predict_proba(test) if hasattr(model, "predict_proba") else None,
-        -get_label_quality_scores(split.given, out_of_fold())
-        if out_of_fold and split.flipped.any()
-        else None,
+        None if unseen is None else -get_label_quality_scores(split.given, unseen),
         seconds,
+        None if unseen is None else num_label_issues(split.given, unseen) / len(unseen),
     )
 
 

@@ -46,6 +46,8 @@ def suspects(
     model: options.Model,
     limit: Annotated[int, typer.Option(min=0, help="How many; it may be as large as the table.")] = 100,
     offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
+    label: Annotated[str | None, typer.Option(help="Only rows with this label.")] = None,
+    min_score: Annotated[float, typer.Option(min=0, max=1, help="Only rows that score this or more.")] = 0,
     values: Annotated[bool, typer.Option("--values", help="Add each row's values.")] = False,
     as_json: options.AsJson = False,
     url: options.Url = options.DEFAULT_URL,
@@ -54,7 +56,7 @@ def suspects(
     from app.cli import terminal
     from app.cli.connection import connect
 
-    query = {"limit": limit, "offset": offset, "values": values}
+    query = {"limit": limit, "offset": offset, "label": label, "min_score": min_score, "values": values}
     with connect(url) as client:
         if as_json:
             terminal.write_json(client.suspects(model, **query))

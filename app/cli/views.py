@@ -26,7 +26,7 @@ def model_summary(model: Json) -> RenderableType:
     aliases = f"  {', '.join(model['aliases'])}" if model["aliases"] else ""
     title = Text.assemble((printable(model["model"]), "bold"), (printable(aliases), "green"))
     parts = [_facts(model), _metrics(model["metrics"]), _classes(model["metrics"]), _importance(model)]
-    if model["estimated_noise"] is not None:
+    if model["noise_range"] is not None:
         parts.append(_noise(model))
     return Group(title, *(piece for part in parts for piece in ("", part)))
 
@@ -56,7 +56,7 @@ def _in_brief(version: Json) -> list[str]:
         version["algorithm"],
         f"{version['rows']:,}",
         _figure(validation and validation["error"], ".1%"),
-        _figure(version["estimated_noise"], ".1%"),
+        _noise_in_brief(version),
         f"{datetime.fromisoformat(version['created_at']).astimezone():%Y-%m-%d %H:%M}",
     ]
 
@@ -108,10 +108,20 @@ def _importance(model: Json) -> RenderableType:
     return _table(["Feature", "Importance"], _shortened(rows), words=2)
 
 
+def _noise_in_brief(version: Json) -> str:
+    """Nothing for a model of an earlier release, whose estimate has no range."""
+    if version["noise_range"] is None:
+        return "-"
+    low, high = version["noise_range"]
+    return f"{version['estimated_noise']:.0%} ({100 * low:.0f}–{high:.0%})"
+
+
 def _noise(model: Json) -> str:
-    noise, rows = model["estimated_noise"], model["rows"]
+    noise, (low, high), rows = model["estimated_noise"], model["noise_range"], model["rows"]
     return printable(
-        f"About {noise:.1%} of the labels look wrong ({round(noise * rows):,} of {rows:,}). To see which:\n"
+        f"About {noise:.1%} of the labels look wrong ({round(noise * rows):,} of {rows:,}), in a range of "
+        f"{low:.1%} to {high:.1%}.\nMistakes that follow the columns, as a rule's do, show only in a review. "
+        "To see the suspects:\n"
         f"  softmargin suspects {model['model']} --values"
     )
 

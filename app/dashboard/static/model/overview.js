@@ -1,7 +1,7 @@
 // How good a model is, and what it goes by.
 
 import { h, link } from "../parts/dom.js";
-import { count, counted, fixed, percent } from "../parts/format.js";
+import { count, counted, fixed, percent, percentRange } from "../parts/format.js";
 import { card, meter, stat } from "../parts/layout.js";
 import { warnings } from "../parts/states.js";
 import { column, figure, table } from "../parts/tables.js";
@@ -36,7 +36,7 @@ export function overviewTab(model) {
 }
 
 function headline(model, on) {
-  const { metrics, estimated_noise: noise } = model;
+  const { metrics, estimated_noise: noise, noise_range: range } = model;
   const beside = (name, format) =>
     on === "validation" ? `${format(metrics.training[name])} on training rows` : "Trained without folds";
   return h(
@@ -50,8 +50,12 @@ function headline(model, on) {
     stat("Log loss", fixed(metrics[on].log_loss), beside("log_loss", fixed)),
     stat(
       "Labels that look wrong",
-      percent(noise),
-      noise === null ? "Trained without folds" : reviewLink(model),
+      percent(range && noise),
+      range
+        ? [`From ${percentRange(range)}. `, reviewLink(model)]
+        : model.folds
+          ? "Train again for an estimate"
+          : "Trained without folds",
     ),
   );
 }

@@ -2,7 +2,7 @@
 
 import { get, path, request, save } from "../api.js";
 import { h } from "../parts/dom.js";
-import { count, fixed, percent } from "../parts/format.js";
+import { count, fixed, percent, percentRange } from "../parts/format.js";
 import { badge, card, meter } from "../parts/layout.js";
 import { action, empty } from "../parts/states.js";
 import { column, figure, paged, table } from "../parts/tables.js";
@@ -28,7 +28,9 @@ export function suspectsTab(model) {
   });
   const wrong = Math.round(model.estimated_noise * model.rows);
   const note = [
-    `About ${count(wrong)} of ${count(model.rows)} labels look wrong. The most doubtful come first; rows count from 0.`,
+    model.noise_range &&
+      `About ${count(wrong)} of ${count(model.rows)} labels look wrong (${percentRange(model.noise_range)}). `,
+    "The most doubtful come first; rows count from 0.",
     !values && " The table was deleted, so their values are gone.",
   ];
   return card(

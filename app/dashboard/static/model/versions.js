@@ -2,7 +2,7 @@
 
 import { call, get, path, request } from "../api.js";
 import { h, link, refresh } from "../parts/dom.js";
-import { count, fixed, moment, percent } from "../parts/format.js";
+import { count, fixed, moment, percent, percentRange } from "../parts/format.js";
 import { field, input, select } from "../parts/forms.js";
 import { aliasBadge, card } from "../parts/layout.js";
 import { action, loaded } from "../parts/states.js";
@@ -15,7 +15,11 @@ export const VERSION_COLUMNS = [
   minor(column("Algorithm", ({ algorithm }) => algorithm)),
   minor(figure("Rows", ({ rows }) => count(rows))),
   figure("Validation error", ({ metrics }) => percent(metrics.validation?.error)),
-  minor(figure("Look wrong", ({ estimated_noise }) => percent(estimated_noise))),
+  minor(
+    figure("Look wrong", ({ estimated_noise: noise, noise_range: range }) =>
+      range ? `${percent(noise)} (${percentRange(range)})` : percent(null),
+    ),
+  ),
   minor(figure("Created", ({ created_at }) => moment(created_at))),
 ];
 

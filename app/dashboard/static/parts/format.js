@@ -8,6 +8,8 @@ export const counted = (value, one, many = `${one}s`) => `${count(value)} ${valu
 
 export const percent = (share, digits = 1) => (share == null ? NONE : `${(100 * share).toFixed(digits)}%`);
 
+export const percentRange = ([low, high]) => `${percent(low)} to ${percent(high)}`;
+
 export const fixed = (value, digits = 3) => (value == null ? NONE : value.toFixed(digits).replace("-", "−"));
 
 /** Without trailing zeros, or the noise of binary fractions. */
