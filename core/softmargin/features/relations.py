@@ -47,8 +47,7 @@ def read_entities(table: Table, name: str, rows: Ints, blanks_apart: bool = True
 def read_times(table: Table, name: str, rows: Ints) -> Floats:
     """A row with no time gets the earliest."""
     column = table.column(name)
-    quantity = "date" if column.type == "date" else "number"
-    parsed = table.parse(name, quantity, column.notation, rows)
+    parsed = table.parse(name, "date" if column.type == "date" else "number", column.notation, rows)
     is_known = np.isfinite(parsed.values)
     if column.type not in ("date", "number") or not is_known.any():
         cells = table.cells(name, rows).drop_nulls()

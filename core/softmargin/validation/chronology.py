@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Ints, Matrix
 from softmargin.features.identifiers import words_of
-from softmargin.learners.sample import Sample
 from softmargin.validation.folds import forward_folds, grouped_folds
 from softmargin.validation.probe import FOLDS, Gap, Probe
 
 _TIME_WORD = re.compile(r"^(t|ts|step|tick|day|week|month|year|period)$|\b(date|time ?stamp|epoch)\b|^time$")
+# Such a date is mostly a fact about the row, which new rows may have from any year.
+_FACT_WORD = re.compile(r"\b(birth|born|dob|hire|join|since|sign ?up|enrol|regist|built|found|release|expir)")
 _FEWEST_TIMES = 8
 _FEWEST_UNNAMED_TIMES = 50
 _STRETCHES = 50
@@ -26,15 +27,16 @@ class TimeColumn:
     times: Floats  # of those rows
     promise: tuple[bool, bool, float]  # the table's own order first, then dates, then the latest
 
-    def gap(self, sample: Sample) -> Gap | None:
-        probe = Probe.of(sample, self.rows, np.arange(len(sample.levels)))
+    def gap(self, points: Matrix, labels: Ints) -> Gap | None:
+        probe = Probe.of(points[self.rows], labels[self.rows])
         folds = forward_folds(self.times, FOLDS, earliest=0.5)[:-1]
-        later = probe.mistakes(folds)
-        random = probe.mistakes(grouped_folds(np.arange(len(self.rows)), probe.labels, FOLDS, seed=0))
+        later = probe.margins(folds)
+        random = probe.margins(grouped_folds(np.arange(len(self.rows)), probe.labels, FOLDS, seed=0))
         rows = np.concatenate([fold.held_out for fold in folds])
-        gap = probe.gap(random[rows], later[rows], _LEAST_GAP)
+        gap = probe.gap(random, later, _LEAST_GAP, rows)
         # One step in the labels, as at a date of birth, spoils one fold and says nothing about new rows.
-        usual = np.median([np.mean(later[fold.held_out] - random[fold.held_out]) for fold in folds])
+        more_wrong = (later <= 0).astype(int) - (random <= 0)
+        usual = np.median([more_wrong[fold.held_out].mean() for fold in folds])
         return gap if gap and usual > gap.size / 4 else None
 
 
@@ -45,6 +47,8 @@ def as_time(name: str, times: Floats, is_date: bool, rows: Ints, labels: Ints) -
     rows, times = rows[np.isfinite(times)], times[np.isfinite(times)]
     steps = np.diff(times)
     is_sorted = bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.01)
+    if not is_sorted and _FACT_WORD.search(words_of(name)):
+        return None
     values, sizes = np.unique(times, return_counts=True)
     # Small numbers in no order go round, as the days of a month do.
     is_named = _TIME_WORD.search(words_of(name)) and (is_sorted or values[-1] > 60)

@@ -7,7 +7,7 @@ coincidence are not copies.
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Ints
+from softmargin.arrays import Ints, Matrix
 from softmargin.learners.sample import Sample
 from softmargin.threads import row_blocks
 from softmargin.validation.points import project, spread_out
@@ -28,7 +28,7 @@ def exact_copies(sample: Sample) -> Ints:
     )
     if _mostly_disagree(sample.labels, firsts[groups]):
         return np.arange(len(sample))
-    if texts:  # a whole text does not repeat by chance
+    if any(map(_is_free_text, texts)):
         return groups
     repeated = np.flatnonzero(sizes > 1)
     if len(repeated):
@@ -45,6 +45,11 @@ def _mostly_disagree(labels: Ints, originals: Ints) -> bool:
     repeats = np.flatnonzero(originals != np.arange(len(labels)))
     by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum() * len(repeats)
     return by_chance > 10 and np.count_nonzero(labels[repeats] == labels[originals[repeats]]) < by_chance / 4
+
+
+def _is_free_text(projected: Matrix) -> bool:
+    """Free text does not repeat by chance, as untidy categories do."""
+    return bool(np.sum(np.unique(projected, return_counts=True)[1] == 1) > len(projected) / 10)
 
 
 def _are_common(bits: Bits, rows: Ints) -> NDArray[np.bool_]:

@@ -11,14 +11,13 @@ is much harder than holding out random rows, and if one of these shows that it i
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Matrix
 from softmargin.features.identifiers import words_of
-from softmargin.learners.sample import Sample
 from softmargin.validation.folds import deal, folds_of
-from softmargin.validation.points import columns_in_points
 from softmargin.validation.probe import FOLDS, Gap, Probe
 
 _ENTITY_WORD = re.compile(
@@ -27,75 +26,86 @@ _ENTITY_WORD = re.compile(
 )
 _CATEGORY_WORD = re.compile(r"\b(zip|post|region|state|country|city|product|sku|item|brand|category|type)")
 _FEWEST_VALUES, _FEW_VALUES = 6, 20
-_LEAST_GAP, _LEAST_GAP_FOR_FEW_VALUES = 0.025, 0.08
+_LEAST_GAP = 0.022  # and more where less speaks for the column
 _MOST_ROWS = 3000
 _PAIRS = 600
+
+
+class Values(NamedTuple):
+    """One column of the table, on some rows of the sample."""
+
+    name: str
+    rows: Ints
+    codes: Ints  # from 0 with no gaps; those of numbers are in order
+    is_number: bool
+    feature: int | None  # its number, if it is one
+    others: Ints  # the columns of the points that do not come from it
 
 
 @dataclass(frozen=True)
 class EntityColumn:
     name: str
-    columns: Ints  # of the sample's matrix, that encode it
-    rows: Ints  # that the probe is to use
-    codes: Ints  # of those rows
-    values: int  # in the whole table
+    probed: Values
+    count: int  # of values in the whole table
     has_evidence: bool  # in its name, or in how the rows were gathered
     is_certain: bool  # that it is no mere category
     promise: float  # how alike the rows of one value are
 
-    def gap(self, sample: Sample) -> Gap | None:
-        columns = np.setdiff1d(np.arange(len(sample.levels)), self.columns)
-        is_doubtful = self.values < _FEW_VALUES and not self.is_certain
-        if is_doubtful:  # a plan's price would stand in for the plan
-            columns = columns[_vary_within(sample.matrix[np.ix_(self.rows, columns)], self.codes)]
-        probe = Probe.of(sample, self.rows, columns)
-        if not len(probe.levels):
+    def gap(self, points: Matrix, labels: Ints) -> Gap | None:
+        rows, codes = self.probed.rows, self.probed.codes
+        points = points[np.ix_(rows, self.probed.others)]
+        least = _LEAST_GAP if self.has_evidence else 2 * _LEAST_GAP
+        if self.count < _FEW_VALUES and not self.is_certain:  # a plan's price would stand in for the plan
+            points, least = points[:, _vary_within(points, codes)], 4 * _LEAST_GAP
+        if not points.size:
             return None
-        least = _LEAST_GAP_FOR_FEW_VALUES if is_doubtful else _LEAST_GAP
+        probe = Probe.of(points, labels[rows])
         # A rare class hardly moves the error, so what flatters its recall shows only with the classes alike.
         if self.has_evidence and self.is_certain and probe.baseline_error < 0.2:
             probe = replace(probe, is_balanced=True)
-        apart = deal(self.codes, probe.labels, FOLDS, seed=0)
-        # The random folds get the same mix of classes, so that only the sharing of values differs.
-        mixed, shuffled = np.empty_like(apart), np.random.default_rng(0).permutation(len(apart))
-        by_class = np.argsort(probe.labels, kind="stable")
-        mixed[shuffled[np.argsort(probe.labels[shuffled], kind="stable")]] = apart[by_class]
-        knowing = probe.with_category(self.codes) if self.is_certain else probe
-        return probe.gap(knowing.mistakes(folds_of(mixed)), probe.mistakes(folds_of(apart)), least)
+        apart = deal(codes, probe.labels, FOLDS, seed=0)
+        random = probe.margins(folds_of(_mixed(apart, probe.labels)), codes if self.is_certain else None)
+        return probe.gap(random, probe.margins(folds_of(apart)), least)
 
 
-def as_entity(
-    name: str, codes: Ints, is_number: bool, columns: Ints, sample: Sample, rows: Ints, points: Matrix
-) -> EntityColumn | None:
-    """The column, if it is worth a probe. `codes` number its values in order, on the sample's `rows`."""
-    sizes = np.bincount(codes)
-    if len(sizes) < _FEWEST_VALUES or sizes[sizes > 1].sum() < len(codes) / 4 or sizes.max() > len(codes) / 2:
+def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | None:
+    """The column, if it is worth a probe."""
+    sizes, rows = np.bincount(column.codes), len(column.rows)
+    if len(sizes) < _FEWEST_VALUES or sizes[sizes > 1].sum() < rows / 4 or sizes.max() > rows / 2:
         return None
-    words = words_of(name)
-    is_named, is_gathered = bool(_ENTITY_WORD.search(words)), _is_gathered(codes, sizes)
-    evidence = is_named + is_gathered - bool(not is_named and _CATEGORY_WORD.search(words))
-    # Categories tend to have a few common values and many rare ones.
-    is_uneven = len(codes) ** 2 < 0.3 * len(sizes) * (sizes @ sizes)
-    if evidence < 0 or (is_uneven and not evidence):
+    words = words_of(column.name)
+    is_named = bool(_ENTITY_WORD.search(words))
+    evidence = (
+        is_named + _is_gathered(column.codes, sizes) - bool(not is_named and _CATEGORY_WORD.search(words))
+    )
+    if evidence < 0:
         return None
 
-    chosen = _some_values(codes, len(sizes))
-    rows, codes = rows[chosen], np.unique(codes[chosen], return_inverse=True)[1]
-    own = np.flatnonzero(np.isin(columns_in_points(len(sample.levels)), columns))
-    others, labels = np.delete(points[rows], own, axis=1), sample.labels[rows]
-    by_label, by_columns = _likeness(others, labels, codes, step=0)
+    some = _some_values(column, len(sizes))
+    points, labels = points[np.ix_(some.rows, some.others)], labels[some.rows]
+    by_label, by_columns = _likeness(points, labels, some.codes, step=0)
     if by_label < 0.03 and by_columns < 0.05:
         return None
-    # Rows with neighbouring values of a measurement are alike too.
-    is_measurable = is_number and len(columns) and not evidence
-    if is_measurable and _likeness(others, labels, codes, step=1)[1] > 0.25 * by_columns:
-        return None
+    if is_plain_feature := column.feature is not None and not evidence:
+        # Categories tend to have a few common values and many rare ones, and seldom settle the label.
+        if rows**2 < 0.3 * len(sizes) * (sizes @ sizes) and by_label < 0.85:
+            return None
+        # Rows with neighbouring values of a measurement are alike too.
+        if column.is_number and _likeness(points, labels, some.codes, step=1)[1] > 0.25 * by_columns:
+            return None
     has_small_values = len(sizes) >= max(_FEW_VALUES, sizes.mean())
-    is_certain = is_named or (has_small_values and (evidence > 0 or by_columns > 0.5 or not len(columns)))
+    is_certain = is_named or (has_small_values and (by_columns > 0.5 or not is_plain_feature))
     # An entity's attributes, such as an income, split the rows as its id does. Ids come first, or are words.
-    likely = evidence + (not is_number) + 2 * (not columns.any() or words.endswith("id"))
+    likely = evidence + (not column.is_number) + 2 * (not column.feature or words.endswith("id"))
     promise = by_label + np.log1p(by_columns) + 0.15 * likely
-    return EntityColumn(name, columns, rows, codes, len(sizes), evidence > 0, bool(is_certain), promise)
+    return EntityColumn(column.name, some, len(sizes), evidence > 0, bool(is_certain), promise)
+
+
+def _mixed(numbers: Ints, labels: Ints) -> Ints:
+    """Random folds with the same mix of classes as these, so that only the sharing of values differs."""
+    mixed, shuffled = np.empty_like(numbers), np.random.default_rng(0).permutation(len(numbers))
+    mixed[shuffled[np.argsort(labels[shuffled], kind="stable")]] = numbers[np.argsort(labels, kind="stable")]
+    return mixed
 
 
 def _is_gathered(codes: Ints, sizes: Ints) -> bool:
@@ -105,11 +115,12 @@ def _is_gathered(codes: Ints, sizes: Ints) -> bool:
     return bool(lie_together or sizes.var() < 0.3 * (sizes.mean() - 1))
 
 
-def _some_values(codes: Ints, count: int) -> Ints:
-    """The places of some values' rows. A plain sample would leave too few rows that share a value."""
-    random = np.random.default_rng(0)
+def _some_values(column: Values, count: int) -> Values:
+    """On the rows of some of its values. A plain sample would leave too few rows that share one."""
+    random, codes = np.random.default_rng(0), column.codes
     is_chosen = random.permutation(count) < max(2 * _FEW_VALUES, count * _MOST_ROWS / len(codes))
-    return np.sort(random.permutation(np.flatnonzero(is_chosen[codes]))[:_MOST_ROWS])
+    chosen = np.sort(random.permutation(np.flatnonzero(is_chosen[codes]))[:_MOST_ROWS])
+    return column._replace(rows=column.rows[chosen], codes=np.unique(codes[chosen], return_inverse=True)[1])
 
 
 def _likeness(points: Matrix, labels: Ints, codes: Ints, step: int) -> tuple[float, float]:
@@ -128,11 +139,10 @@ def _likeness(points: Matrix, labels: Ints, codes: Ints, step: int) -> tuple[flo
         return np.append(np.count_nonzero(labels[first] != labels[others]), by_column) + 1e-9
 
     likeness = np.maximum(1 - differences(second) / differences(random.permutation(second)), 0)
-    return likeness[0], likeness[1:] @ likeness[1:]
+    return float(likeness[0]), float(likeness[1:] @ likeness[1:])
 
 
-def _vary_within(matrix: Matrix, codes: Ints) -> Ints:
+def _vary_within(points: Matrix, codes: Ints) -> Ints:
     example = np.empty(codes.max() + 1, np.int64)
     example[codes] = np.arange(len(codes))
-    bits = np.ascontiguousarray(matrix).view(np.uint32)
-    return np.flatnonzero((bits != bits[example[codes]]).mean(axis=0) > 0.05)
+    return np.flatnonzero((points != points[example[codes]]).mean(axis=0) > 0.05)

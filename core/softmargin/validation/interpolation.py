@@ -12,10 +12,10 @@ from scipy.spatial import KDTree
 from softmargin.arrays import Ints, Matrix
 from softmargin.search.folds import Fold
 from softmargin.threads import row_blocks
-from softmargin.validation.points import join, neighbours_of_some, rows_by_class
+from softmargin.validation.points import join, neighbours_of_some, rows_by_class, usual_shares
 
 _NEIGHBOURS = 28
-_FEWEST_COLUMNS = 3  # in fewer, rows line up by chance
+_FEWEST_COLUMNS = 3
 _COMMON, _RARE = 0.25, 0.05  # shares of a class's rows
 
 
@@ -36,20 +36,22 @@ class Interpolation(NamedTuple):
 
 
 def find_interpolation(points: Matrix, labels: Ints, rows: Ints) -> Interpolation | None:
-    """Among these distinct rows. Oversampling leaves one class alone, which shows what is usual."""
+    """Among these rows, which are distinct."""
     is_fine = [len(np.unique(column)) > 20 for column in points[rows[:: len(rows) // 500 + 1]].T]
     if sum(is_fine) < _FEWEST_COLUMNS:
         return None
     points, classes = points[:, is_fine], rows_by_class(labels, rows)
     shares = [_share_on_lines(points[own]) for own in classes]
-    if not shares or min(shares) > _RARE or max(shares) < _COMMON:
-        return None
     found = []
-    for own in (own for own, share in zip(classes, shares, strict=True) if share >= _COMMON):
+    for own, share, usual in zip(classes, shares, usual_shares(classes, shares), strict=True):
+        if share < _COMMON or usual > _RARE:
+            continue
         # Beside a busy end, the far end is no neighbour until most made rows are out of the way.
         found.append(own[_all_on_lines(points[own])])
         rest = np.setdiff1d(own, found[-1][0])
         found.append(rest[_all_on_lines(points[rest])])
+    if not found:
+        return None
     made, *sides = np.hstack(found)
     links = np.array([np.tile(made, 2), np.concatenate(sides)])
     is_inner = np.isin(links[1], made)
@@ -75,6 +77,8 @@ def _on_lines(points: Matrix, rows: Ints, neighbours: Ints) -> Ints:
     """(3, count): each row that lies straight between two of its neighbours, and the farthest such two."""
     directions = points[neighbours] - points[rows, None]
     directions /= np.linalg.norm(directions, axis=2, keepdims=True) + np.float32(1e-20)
+    # Rows that differ in only one or two columns line up by chance.
+    directions *= np.count_nonzero(directions, axis=2, keepdims=True) >= _FEWEST_COLUMNS
     # Rounding bends a line. The more columns, the wider a bend can be and still not arise by chance.
     bend = np.clip(1e-6 ** (1 / (points.shape[1] - 1)), 0.015, 0.1)
     is_straight = directions @ directions.transpose(0, 2, 1) < -np.cos(bend)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from softmargin.arrays import Ints, Matrix
-from softmargin.validation.points import neighbours_of_some, rows_by_class
+from softmargin.validation.points import neighbours_of_some, rows_by_class, usual_shares
 
 _NEIGHBOURS = 200  # the most copies of a row that can be told from a class's own clusters
 _GAP = 1.6  # as a ratio of distances
@@ -19,10 +19,11 @@ _LINKS = 6  # for each row, which is enough to connect its copies
 
 def near_copies(points: Matrix, labels: Ints, rows: Ints) -> Ints:
     """Pairs among these rows, which are distinct, as (2, count)."""
-    pairs, classes = [np.empty((2, 0), np.int64)], rows_by_class(labels, rows)
+    pairs: list[Ints] = [np.empty((2, 0), np.int64)]
+    classes = rows_by_class(labels, rows)
     found = [_share_and_radius(points[own]) for own in classes]
-    usual = min((share for share, _ in found), default=0)
-    for own, (share, radius) in zip(classes, found, strict=True):
+    usual_by_class = usual_shares(classes, [share for share, _ in found])
+    for own, (share, radius), usual in zip(classes, found, usual_by_class, strict=True):
         if share >= min(usual + _EXCESS, _MOST_ROWS):
             pairs.append(own[_pairs_within(points[own], radius)])
     return np.hstack(pairs)

@@ -8,9 +8,10 @@ from scipy.sparse.csgraph import connected_components
 
 from softmargin.arrays import Floats, Ints, Matrix
 from softmargin.encoded import Encoded, SparseBlock
+from softmargin.features.encoder import Encoder
 from softmargin.threads import row_blocks
 
-_MOST_COLUMNS = 48
+_MOST_COLUMNS = 64
 _COLUMNS_FOR_A_TEXT = 16
 _ROWS_FOR_SCALES = 5000
 _FEWEST_IN_A_CLASS = 30
@@ -28,14 +29,15 @@ def spread_out(count: int, most: int) -> slice:
     return slice(None, None, max(-(-count // most), 1))
 
 
-def columns_in_points(width: int) -> Ints:
-    """Which of so many dense columns a point begins with."""
-    return np.arange(width)[spread_out(width, _MOST_COLUMNS)]
+def sources_of_points(encoder: Encoder) -> Ints:
+    """For each column of the points, the number of the feature that it comes from."""
+    dense = encoder.sources[spread_out(len(encoder.sources), _MOST_COLUMNS)]
+    return np.concatenate([dense, np.repeat(encoder.sparse_sources, _COLUMNS_FOR_A_TEXT)])
 
 
 def points_of(rows: Encoded) -> Matrix:
     """Some of the dense columns, and random projections of the sparse blocks, all standardised."""
-    dense = rows.dense.take(columns_in_points(rows.dense.shape[1]), axis=1)
+    dense = rows.dense[:, spread_out(rows.dense.shape[1], _MOST_COLUMNS)]
     points = np.hstack([dense, *(project(block, _COLUMNS_FOR_A_TEXT) for block in rows.sparse)])
     known = np.ma.masked_invalid(points[spread_out(len(points), _ROWS_FOR_SCALES)].astype(np.float64))
     means, spreads = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
@@ -58,19 +60,30 @@ def rows_by_class(labels: Ints, rows: Ints) -> list[Ints]:
     return [rows[given == label] for label in np.flatnonzero(np.bincount(given) >= _FEWEST_IN_A_CLASS)]
 
 
+def usual_shares(classes: list[Ints], shares: list[float]) -> list[float]:
+    """For each class, the least share among those about as large or larger.
+
+    Oversampling leaves the largest class alone, so that shows what is usual. A smaller one cannot, since
+    fewer rows lie farther apart.
+    """
+    pairs = list(zip(classes, shares, strict=True))
+    return [min(share for rows, share in pairs if len(rows) > 0.7 * len(own)) for own in classes]
+
+
 def neighbours_of_some(points: Matrix, count: int) -> Neighbours:
     rows = np.arange(len(points))[spread_out(len(points), _ROWS_TRIED)]
-    tried = points[rows].astype(np.float64)
-    squares, places = np.empty((len(rows), 0)), np.empty((len(rows), 0), np.int64)
+    tried, shortlists = points[rows], []
     for block in row_blocks(len(points), 20_000):
-        others = points[block].astype(np.float64)
-        new = (others**2).sum(axis=1) - 2 * tried @ others.T
-        nearest = np.argpartition(new, count, axis=1)[:, : count + 1]
-        squares = np.hstack([squares, np.take_along_axis(new, nearest, axis=1)])
-        places = np.hstack([places, nearest + block.start])
-    order = np.argsort(squares, axis=1, kind="stable")[:, 1 : count + 1]  # the first is the row itself
-    squares = np.take_along_axis(squares, order, axis=1) + (tried**2).sum(axis=1, keepdims=True)
-    return Neighbours(rows, np.take_along_axis(places, order, axis=1), np.sqrt(np.maximum(squares, 1e-10)))
+        squares = np.einsum("ij,ij->i", points[block], points[block]) - 2 * tried @ points[block].T
+        shortlists.append(block.start + np.argpartition(squares, count, axis=1)[:, : count + 1])
+    # That was quick, but too rough for the smallest distances.
+    places = np.hstack(shortlists)
+    distances = np.array(
+        [np.linalg.norm(points[near] - one, axis=1) for one, near in zip(tried, places, strict=True)]
+    )
+    order = np.argsort(distances, axis=1, kind="stable")[:, 1 : count + 1]  # the first is the row itself
+    nearest = np.take_along_axis(distances, order, axis=1)
+    return Neighbours(rows, np.take_along_axis(places, order, axis=1), np.maximum(nearest, 1e-5))
 
 
 def join(groups: Ints, pairs: Ints) -> Ints:

@@ -58,7 +58,8 @@ def find_split(table: Table, data: TrainingSet, sample: Sample, has_folds: bool 
         )
     copies = join(copies, near_copies(points, sample.labels, rows))
     if split is None:
-        split, reasons = search_split(table, data, sample, rows, points, len(np.unique(copies[rows])))
+        clusters = int(np.count_nonzero(np.bincount(copies[rows])))
+        split, reasons = search_split(table, data, rows, points, clusters)
         warnings += reasons
 
     groups, times = copies if 0 < copies.max() < len(copies) - 1 else None, None

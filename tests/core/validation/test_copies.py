@@ -59,6 +59,15 @@ def test_rows_in_honest_clusters_are_neither_near_copies_nor_made():
     assert find_interpolation(points, labels, np.arange(900)) is None
 
 
+def test_rows_that_differ_in_one_column_are_not_made():
+    random = np.random.default_rng(0)
+    labels = np.repeat([0, 1], [1000, 100])
+    x = np.column_stack(
+        [random.normal(size=1100) / 5, 3 * random.normal(size=(100, 3))[np.arange(1100) % 100]]
+    )
+    assert find_interpolation(x.astype(np.float32), labels, np.arange(1100)) is None
+
+
 def test_texts_are_copies_only_if_they_are_the_same():
     words = np.array([0, 1, 2, 3, 0, 1, 0, 3], np.int32)
     texts = SparseBlock(np.arange(0, 9, 2), words, np.ones(8, np.float32))
