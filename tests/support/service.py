@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -106,12 +106,17 @@ class Cluster:
 
 @contextmanager
 def running_cluster(
-    folder: Path, *, apis: int, workers: int, env: Mapping[str, str] = {}
+    folder: Path,
+    *,
+    apis: int,
+    workers: int,
+    env: Mapping[str, str] = {},
+    make_database: Callable[[Postgres], str] = Postgres.create_database,
 ) -> Iterator[Cluster]:
     with ExitStack() as stack:
         postgres = stack.enter_context(running_postgres())
         redis = stack.enter_context(Redis(folder))
-        url = postgres.create_database()
+        url = make_database(postgres)
         env = {"SOFTMARGIN_DATABASE_URL": url, "SOFTMARGIN_BROKER_URL": redis.url, **env}
         cluster = Cluster(
             postgres,

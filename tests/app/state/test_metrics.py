@@ -78,9 +78,5 @@ def test_tallies_reach_the_right_buckets_and_models_are_bounded(monkeypatch):
 
 
 def test_readiness_says_what_is_running(client):
-    assert answer(client.get("/health/ready")) == {
-        "status": "ready",
-        "writable": True,
-        "broker": True,
-        "workers": 1,
-    }
+    expected = {"status": "ready", "writable": True, "broker": True, "workers": 2}  # one is for short jobs
+    wait_for(lambda: answer(client.get("/health/ready")) == expected)
