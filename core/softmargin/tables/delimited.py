@@ -1,28 +1,31 @@
-"""CSV and its relatives. Polars reads what follows RFC 4180, and Python's forgiving reader the rest."""
+"""CSV and its relatives: the separator, the layout, and then the rows."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
-from softmargin.errors import InvalidInputError, MalformedInputError
+from softmargin.errors import InvalidInputError
 from softmargin.limits import Limits
-from softmargin.tables.cells import PLAIN_NUMBER, is_missing, quote
+from softmargin.tables.cells import count_of
+from softmargin.tables.csv_parsers import read_leniently, read_strictly
 from softmargin.tables.grid import Grid, strip_cells
-from softmargin.tables.layout import HEAD_ROWS, Layout, Row, empty_rows, find_layout, trim
+from softmargin.tables.layout import HEAD_ROWS, Row, find_layout
 from softmargin.tables.names import loose_name
-from softmargin.tables.numbers import decimal_mark
 from softmargin.tables.options import ReadOptions
+from softmargin.tables.records import Records
+from softmargin.tables.trimming import trim
 
 # In order of preference: commas also occur inside the fields of the others, as decimal marks.
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 2**20
-_BATCH_ROWS = 20_000
-_END = "\0end"
 
 
 def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Grid:
@@ -30,28 +33,39 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: 
     data, declared = _take_hint(data)
     if re.match(rb"x[\x01^\xda]", data):
         data = b" " + data  # polars would take a header such as x^2 for zlib data
-    head = _head_text(data, limits)
-    separator = options.separator or declared or _find_separator(head, expected)
+    separator = options.separator or declared or _find_separator(_head_text(data, limits), expected)
+    records = Records(data, separator).with_doubled_quotes()
+    head = _head_text(records.data, limits)
     rows, line_ends = _head_rows(head, separator)
     if not any(cell.strip() for row in rows for cell in row):
         raise InvalidInputError("The file has no values in its first rows. Send a table.")
     limits.check_shape(0, max(map(len, rows)))
     layout = find_layout(rows, options.header, expected)
     skip = line_ends[layout.start - 1] if layout.start else 0
-    _check_length(data, len(layout.names), limits)
+    _check_length(records, len(layout.names), limits)
 
     # A model may want any column as text, and then 007 must not have become 7.
     sample = rows[layout.start :] if expected is None else []
-    frame = None if f'{separator} "' in head else _read_strictly(data, separator, skip, layout, sample)
-    if frame is None:
-        frame = _read_leniently(data, separator, skip, layout.names)
-    frame, warnings = trim(frame, layout)
-    return Grid(frame, warnings + _short_rows(data, separator, skip, frame), typed=False, separator=separator)
+    needed = max((at + 1 for at, name in enumerate(layout.header) if name), default=len(layout.names))
+    frame = None if f'{separator} "' in head else read_strictly(records, skip, layout.names, sample)
+    if frame is not None and (bounds := records.locate(frame, skip)) is not None:
+        short = records.short_rows(frame, bounds, needed)
+    else:
+        frame, bounds, short = read_leniently(records, skip, layout.names, needed)
+    frame = strip_cells(frame)
+    grid = trim(frame, layout, bounds[:-1])
+    warnings = grid.warnings + records.swallowed_rows(frame, bounds)
+    if short and grid.lines is not None and len(lines := np.intersect1d(bounds[short], grid.lines)):
+        warnings.append(
+            f"There are fewer than {needed} fields in {count_of(len(lines), 'row')}, beginning on line "
+            f"{lines[0]}. Their last columns count as missing, and their values may be in the wrong columns."
+        )
+    return replace(grid, warnings=warnings, separator=separator)
 
 
 def _take_hint(data: bytes) -> tuple[bytes, str | None]:
-    """Takes off the `sep=;` line that tells Excel the separator."""
-    if hint := re.match(rb'"?sep=([,;|\t])"?\r?\n', data):
+    """Empties the `sep=;` line that tells Excel the separator. The other lines keep their numbers."""
+    if hint := re.match(rb'"?sep=([,;|\t])"?(?=\r?\n)', data):
         return data[hint.end() :], hint[1].decode()
     return data, None
 
@@ -97,93 +111,11 @@ def _find_separator(head: str, expected: Sequence[str] | None) -> str:
     return best if fits and fits[best][0] > 0.2 else ","
 
 
-def _check_length(data: bytes, width: int, limits: Limits) -> None:
+def _check_length(records: Records, width: int, limits: Limits) -> None:
     """Refuses too many rows before they are parsed. The exact count is checked once they are."""
-    if len(data) <= min(limits.rows, limits.cells // width):
-        return
-    lines = pl.scan_csv(data, has_header=False, infer_schema=False, truncate_ragged_lines=True)
-    try:
-        count = lines.select(pl.len()).collect().item()
-    except pl.exceptions.PolarsError:
-        count = data.count(b"\n")
+    count = records.line_count
+    if count > min(limits.rows, limits.cells // width) and b'"' in records.data:  # a row may have many lines
+        rows = pl.scan_csv(records.data, has_header=False, infer_schema=False, truncate_ragged_lines=True)
+        with suppress(pl.exceptions.PolarsError):
+            count = rows.select(pl.len()).collect().item()
     limits.check_shape(count - HEAD_ROWS, width)
-
-
-def _read_strictly(
-    data: bytes, separator: str, skip: int, layout: Layout, sample: Sequence[Row]
-) -> pl.DataFrame | None:
-    """Parses straight to numbers the columns that begin as such, which halves the time and the memory."""
-    columns = [[row[at] for row in sample if at < len(row)] for at in range(len(layout.names))]
-    schema = dict(zip(layout.names, map(_storage_type, columns), strict=True))
-    numeric = [cells for cells, dtype in zip(columns, schema.values(), strict=True) if dtype != pl.String]
-    nulls = sorted({cell for cells in numeric for cell in set(cells) if cell and is_missing(cell)})
-    try:
-        frame = pl.read_csv(
-            data,
-            has_header=False,
-            separator=separator,
-            skip_lines=skip,
-            schema=schema,
-            null_values=nulls or None,
-        )
-    except pl.exceptions.PolarsError:
-        return _read_strictly(data, separator, skip, layout, []) if numeric else None
-    if nulls and all(cells.has_nulls() for cells in frame) and empty_rows(frame).any():
-        # A row of NA is a row and a blank line is not, and only the text tells them apart.
-        return _read_strictly(data, separator, skip, layout, [])
-    return strip_cells(frame)
-
-
-def _storage_type(cells: Sequence[str]) -> type[pl.DataType]:
-    """A number type only where it loses nothing. A few distinct decimals may be labels, such as 1.50."""
-    texts = {cell for cell in set(cells) if not is_missing(cell)}
-    if texts and all(PLAIN_NUMBER.fullmatch(text) and "." not in text for text in texts):
-        return pl.Int64
-    are_decimals = all(
-        re.fullmatch(r"-?(0|[1-9][0-9]{0,14})?(\.[0-9]+)?([eE][+-]?[0-9]+)?", text) for text in texts
-    )
-    return pl.Float64 if len(texts) > 20 and are_decimals and decimal_mark(texts) == "." else pl.String
-
-
-def _read_leniently(data: bytes, separator: str, skip: int, names: list[str]) -> pl.DataFrame:
-    """Allows quotes inside fields, spaces around quoted ones, and empty fields past the last column."""
-    schema = dict.fromkeys(names, pl.String)
-    rows = _lenient_rows(data, separator, skip, len(names))
-    batches = [pl.DataFrame(schema=schema)]
-    while batch := list(islice(rows, _BATCH_ROWS)):
-        batches.append(pl.DataFrame(batch, schema=schema, orient="row"))
-    return strip_cells(pl.concat(batches))
-
-
-def _lenient_rows(data: bytes, separator: str, skip: int, width: int) -> Iterator[Row]:
-    # A quote that is never closed swallows the marker too, which is how it is noticed.
-    lines = io.TextIOWrapper(io.BytesIO(data + f"\n{_END}".encode()), encoding="utf-8", newline="\n")
-    reader = csv.reader(islice(lines, skip, None), delimiter=separator, skipinitialspace=True)
-    line = skip + 1
-    try:
-        for row in reader:
-            if row == [_END]:
-                return
-            if row and row[-1].endswith(_END):
-                break
-            if any(map(str.strip, row[width:])):
-                raise InvalidInputError(
-                    f"Line {line} has {len(row)} fields, but the table has {width} columns. "
-                    f"Put quotes around values that contain {quote(separator)}, or set `separator`."
-                )
-            yield row[:width] + [""] * (width - len(row))
-            line = skip + reader.line_num + 1
-    except csv.Error:
-        pass  # the open field grew past the reader's limit
-    raise MalformedInputError(f"A quote that opens on line {line} is never closed. Close it, or remove it.")
-
-
-def _short_rows(data: bytes, separator: str, skip: int, frame: pl.DataFrame) -> list[str]:
-    """A row with too few fields is padded, but its values may be in the wrong columns, so say so."""
-    if frame.width < 2 or not frame.to_series(frame.width - 1).has_nulls():
-        return []
-    body = io.BytesIO(data)
-    above = sum(line.count(separator.encode()) for line in islice(body, skip))
-    if data.count(separator.encode()) - above >= frame.height * (frame.width - 1):
-        return []
-    return [f"Some rows have fewer than {frame.width} fields. Their last columns count as missing."]

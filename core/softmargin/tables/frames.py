@@ -15,7 +15,7 @@ from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.names import numbered_name, unique_names
 from softmargin.tables.row_lists import check_arrays, check_objects
 from softmargin.tables.series import describe_mix, series_of
-from softmargin.tables.typed_columns import plain_cells
+from softmargin.tables.typed_columns import describe_nesting, plain_cells
 
 _FEW_ROWS = 200
 
@@ -146,8 +146,7 @@ def _read_column(values: Any, name: str) -> tuple[pl.Series, str | None]:
     if hasattr(values, "__array__") and not isinstance(values, pl.Series):
         values = _from_numpy(np.asanyarray(values), name)
     if isinstance(values, pl.Series) and values.dtype != pl.Object:
-        nested = f"values of type {values.dtype}" if values.dtype.is_nested() else None
-        return plain_cells(values), nested
+        return plain_cells(values), describe_nesting(values.dtype)
     cells = list(values)
     if not {str, int, bool, type(None)}.issuperset(map(type, cells)):
         cells = list(map(_python_value, cells))

@@ -16,6 +16,12 @@ class Grid:
     mixed: dict[str, str] = field(default_factory=dict)
     by_position: bool = False
     categorical: set[str] = field(default_factory=set)  # columns that the format declares so
+    texts: set[str] = field(default_factory=set)  # in a sheet, the columns whose cells are all typed as text
+    lines: Ints | None = None
+    skipped: bool = False
+
+    def is_typed_as_text(self, name: str) -> bool:
+        return name not in self.mixed if self.typed else name in self.texts
 
 
 def describe_row(row: int, lines: Ints | None) -> str:
@@ -25,6 +31,15 @@ def describe_row(row: int, lines: Ints | None) -> str:
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
     """Each column without its name, which polars would take for a pattern if it is like `^x$` or `*`."""
     return {cells.name: cells.alias("") for cells in frame}
+
+
+def take_rows(frame: pl.DataFrame, rows: Ints) -> pl.DataFrame:
+    return pl.DataFrame({name: cells.gather(rows) for name, cells in columns_of(frame).items()})
+
+
+def divide(cells: pl.Series, divisor: float) -> pl.Series:
+    """Polars would multiply by the inverse, and make a minute 60.00000000000001 seconds."""
+    return pl.Series(cells.to_numpy() / divisor, nan_to_null=True)
 
 
 def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:

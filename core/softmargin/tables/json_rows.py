@@ -1,14 +1,18 @@
 """JSON rows, decoded or in a file: an array, JSON Lines, an object with `rows`, or one of columns."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
+from softmargin.arrays import Ints
 from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 from softmargin.tables.cells import count_of, quote, quote_some
@@ -48,11 +52,20 @@ def read_json(data: bytes, limits: Limits, expected: Sequence[str] | None) -> Gr
     try:
         rows, columns = _split_rows(nulls_for_non_finite(data))
         limits.check_shape(len(rows), 1)
-        return gather_rows(_decode_batches(rows), len(rows), columns, limits, expected)
+        grid = gather_rows(_decode_batches(rows), len(rows), columns, limits, expected)
+        return replace(grid, lines=_own_lines(data, rows))
     except msgspec.DecodeError as error:
         raise MalformedInputError(f"The file is not valid JSON or JSON Lines: {error}.") from error
     except RecursionError as error:
         raise too_deep(limits, "The JSON") from error
+
+
+def _own_lines(data: bytes, rows: list[msgspec.Raw]) -> Ints | None:
+    """Each row's line, in JSON Lines."""
+    if len(rows) < 2 or not data.lstrip().startswith(bytes(rows[0])):
+        return None
+    lines = np.flatnonzero([not line.isspace() for line in io.BytesIO(data)]) + 1
+    return lines if len(lines) == len(rows) else None
 
 
 def _split_rows(data: bytes) -> tuple[list[msgspec.Raw], list[str] | None]:

@@ -5,19 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-import polars as pl
-
 from softmargin.tables.cells import clean_text, count_of, is_missing_quantity, quote
 from softmargin.tables.dates import parse_date
 from softmargin.tables.names import is_numbered, loose_name, numbered_name, unique_names
-from softmargin.tables.notation import Notation, parse_cell
 from softmargin.tables.numbers import parse_number
 
 Row: TypeAlias = list[str]
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 30
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_DASHES = re.compile(r"[-–—]+|\[-\]|\(-\)")
 
 
 @dataclass(frozen=True)
@@ -26,6 +23,8 @@ class Layout:
     names: list[str]
     spare: set[str]  # columns that nobody named or asked for, which are dropped if they are empty
     warnings: list[str]
+    skipped: bool  # whether there are titles, or a row of units
+    header: Row  # as it was written, or empty if there is none
 
 
 def find_layout(head: Sequence[Row], header: bool | None, expected: Sequence[str] | None) -> Layout:
@@ -40,44 +39,6 @@ def find_layout(head: Sequence[Row], header: bool | None, expected: Sequence[str
     if header or (header is None and _is_header(rows[top], rows[top + 1 :])):
         return _with_header(rows, top + _has_group_names(rows[top:]))
     return _without_header(rows, top, expected, guessed=header is None)
-
-
-def trim(frame: pl.DataFrame, layout: Layout) -> tuple[pl.DataFrame, list[str]]:
-    """Drops empty rows, spare empty columns and a row of totals."""
-    warnings = list(layout.warnings)
-    if all(cells.has_nulls() for cells in frame):
-        is_filled = ~empty_rows(frame)
-        warnings += _gaps(is_filled)
-        frame = frame.filter(is_filled)
-    kept = [cells for cells in frame if cells.name not in layout.spare or cells.null_count() < len(cells)]
-    frame = pl.DataFrame(kept)
-    if frame.height > 2 and frame.width > 1 and _ends_in_totals(frame):
-        return frame.head(-1), [*warnings, "The last row holds totals, and was skipped."]
-    return frame, warnings
-
-
-def empty_rows(frame: pl.DataFrame) -> pl.Series:
-    return frame.select(pl.all_horizontal(pl.all().is_null()).alias("")).to_series()
-
-
-def _gaps(is_filled: pl.Series) -> list[str]:
-    """An empty row may have been meant as missing values, and skipping it moves every later row up."""
-    filled = is_filled.arg_true()
-    count = filled[-1] + 1 - len(filled) if len(filled) else 0
-    if not count:
-        return []
-    return [
-        f"Skipped {count_of(count, 'empty row')}, first where row {is_filled.arg_min()} would be. "
-        "To keep a row with no values, write NA in it."
-    ]
-
-
-def _ends_in_totals(frame: pl.DataFrame) -> bool:
-    first, *others = frame.row(-1)
-    if not (isinstance(first, str) and _TOTAL.fullmatch(first)):
-        return False
-    only_numbers = all(parse_cell(cell, "number", Notation()) is not None for cell in others)
-    return only_numbers and (frame.to_series().alias("") == first).sum() == 1
 
 
 def _row_naming(rows: Sequence[Row], expected: Sequence[str]) -> int | None:
@@ -111,10 +72,10 @@ def _first_full_row(rows: Sequence[Row]) -> int:
 
 def _is_quantity(text: str) -> bool:
     """Whether a cell is a number or a date. A missing one is neither that nor a word."""
-    return not is_missing_quantity(text) and not _is_word(text)
+    return not is_missing_quantity(text) and not is_word(text)
 
 
-def _is_word(text: str) -> bool:
+def is_word(text: str) -> bool:
     """A time of day counts as one, since hourly columns are named so."""
     return (
         not is_missing_quantity(text) and parse_number(text, None) is None and parse_date(text, True) is None
@@ -126,7 +87,8 @@ def _split_by_kind(row: Row, below: Sequence[Row]) -> tuple[list[str], list[tupl
     above_quantities, above_words = [], []
     for position, cell in enumerate(row):
         column = [other[position] for other in below if position < len(other) and other[position]]
-        if sum(map(_is_quantity, column[:8])) > sum(map(_is_word, column[:8])):
+        present = [text for text in column[:8] if not is_missing_quantity(text)]
+        if 2 * sum(map(is_word, present)) < len(present):
             above_quantities.append(cell)
         elif cell:
             above_words.append((cell, column))
@@ -134,8 +96,12 @@ def _split_by_kind(row: Row, below: Sequence[Row]) -> tuple[list[str], list[tupl
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
-    above_quantities, above_words = _split_by_kind(row, below)
-    words = sum(map(_is_word, above_quantities))
+    # Joined files repeat their header. In a table of words alone, a frequent row is rather data.
+    others = [other for other in below if other != row]
+    above_quantities, above_words = _split_by_kind(row, others)
+    if not above_quantities and len(others) < 0.9 * len(below):
+        above_quantities, above_words = _split_by_kind(row, below)
+    words = sum(map(is_word, above_quantities))
     quantities = list(filter(_is_quantity, row))
     recurring = sum(cell in column for cell, column in above_words)
     if not quantities:
@@ -159,19 +125,25 @@ def _has_group_names(rows: Sequence[Row]) -> bool:
         return False
     above_quantities, _ = _split_by_kind(rows[1], rows[2:])
     is_fuller = _filled(rows[1]) > _filled(rows[0])
-    return is_fuller and bool(above_quantities) and all(map(_is_word, above_quantities))
+    return is_fuller and bool(above_quantities) and all(map(is_word, above_quantities))
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
+    """Words above numbers, with a dash or nothing where there is no unit, or else dashes alone."""
+    dashes = sum(bool(_DASHES.fullmatch(cell)) for cell in row)
+    if dashes == _filled(row) > 1:
+        return True
     above_quantities, above_words = _split_by_kind(row, below)
-    units = [cell for cell in above_quantities if cell == "-" or _is_word(cell)]
-    return len(units) > 1 and not above_words and not any(map(_is_quantity, row)) and set(units) != {"-"}
+    words = sum(map(is_word, above_quantities))
+    has_values = any(map(_is_quantity, row)) or not all(_DASHES.fullmatch(cell) for cell, _ in above_words)
+    return words > 0 and words + dashes > 1 and not has_values
 
 
 def _with_header(rows: Sequence[Row], top: int) -> Layout:
     header, start, warnings = rows[top], top + 1, _skipped(rows[:top])
-    if start < len(rows) and _holds_units(rows[start], rows[start + 1 :]):
-        start += 1
+    skipped = bool(warnings)
+    if start < len(rows) and rows[start] != header and _holds_units(rows[start], rows[start + 1 :]):
+        start, skipped = start + 1, True
         warnings.append("The row below the header holds units, and was skipped.")
     body = [row for row in rows[start:] if any(row)]
     if _lacks_name_for_row_names(header, body):
@@ -180,7 +152,7 @@ def _with_header(rows: Sequence[Row], top: int) -> Layout:
     if any(map(_is_quantity, header)):
         warnings.append("The first row was read as column names. If it is data, set `header` to false.")
     spare = {name for name, given in zip(names, header, strict=True) if not given}
-    return Layout(start, names, spare, warnings + renamed)
+    return Layout(start, names, spare, warnings + renamed, skipped, header)
 
 
 def _lacks_name_for_row_names(header: Row, body: Sequence[Row]) -> bool:
@@ -195,6 +167,7 @@ def _without_header(rows: Sequence[Row], top: int, expected: Sequence[str] | Non
     while top and len(rows[top - 1]) == width and (any(rows[top - 1][1:]) or _is_quantity(rows[top - 1][0])):
         top -= 1
     names, warnings = list(map(numbered_name, range(width))), _skipped(rows[:top])
+    skipped = bool(warnings)
     if expected and len(expected) == width and all(map(is_numbered, expected)):
         names = list(expected)  # the features alone, without the label that stood among them in training
     if guessed:
@@ -202,7 +175,7 @@ def _without_header(rows: Sequence[Row], top: int, expected: Sequence[str] | Non
             f"The first row looks like data, so the columns are called column_1 to {names[-1]}. "
             "If it names the columns, set `header` to true."
         )
-    return Layout(top, names, set(names) - set(expected or ()), warnings)
+    return Layout(top, names, set(names) - set(expected or ()), warnings, skipped, [])
 
 
 def _skipped(rows: Sequence[Row]) -> list[str]:

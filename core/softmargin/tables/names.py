@@ -23,6 +23,11 @@ def loose_name(name: str) -> str:
     return re.sub(r"[\s_\0]|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def name_words(name: str) -> str:
+    """`customerID` and `Customer_Id` both become `customer id`."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
 def unique_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
     """A distinct name for each column, and a warning if any had to change."""
     given = [clean_text(name) or numbered_name(position) for position, name in enumerate(header)]

@@ -37,6 +37,11 @@ def reads_two_ways(text: str) -> bool:
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that the numbers among these texts show to be decimal, unless none do or they disagree."""
+    marks = decimal_marks(texts)
+    return marks.pop() if len(marks) == 1 else None
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
     marks = set()
     for text in texts:
         if "." in text or "," in text:
@@ -44,7 +49,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
             with_point, with_comma = _WITH_POINT.fullmatch(digits), _WITH_COMMA.fullmatch(digits)
             if bool(with_point) != bool(with_comma):
                 marks.add("." if with_point else ",")
-    return marks.pop() if len(marks) == 1 else None
+    return marks
 
 
 def thousands_mark(decimal: str | None, texts: Iterable[str]) -> Literal[",", ".", ""] | None:

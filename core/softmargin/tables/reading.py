@@ -139,14 +139,27 @@ def _to_utf8(data: bytes, encoding: str | None) -> bytes:
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
+    if match is None or match.encoding == "cp1252":
+        _refuse_damaged_utf8(data)
     if match is None:
         raise InvalidInputError("The file is not UTF-8, UTF-16 or Windows-1252 text. Name its `encoding`.")
     return data if match.encoding == "utf_8" and not match.bom else str(match).encode()
+
+
+def _refuse_damaged_utf8(data: bytes) -> None:
+    """Read as Windows-1252 for the sake of a bad byte, all its other accents would be garbled."""
+    text = data.decode(errors="replace")
+    sound = len(data.decode(errors="ignore")) - len(text.encode("ascii", errors="ignore"))
+    if 0 < text.count("\ufffd") <= sound or (sound and re.search("[À-ÿ–-…€\ufeff]", text)):
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise InvalidInputError(
+            f"The file is UTF-8, but line {line} has a byte that is not. Mend it, or name the `encoding`."
+        )
 
 
 def _unwrap(text: bytes) -> bytes:
     """Makes every line end in LF or CRLF, and takes off the Markdown fence that pasted text may have."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = re.sub(rb"\r{1,2}\n|\r", b"\n", text)
-    fence = re.match(rb"```\w*\r?\n", text)
+    fence = re.match(rb"```\w*(?=\r?\n)", text)
     return text[fence.end() :].rstrip().removesuffix(b"```") if fence else text

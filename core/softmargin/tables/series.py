@@ -10,6 +10,7 @@ import polars as pl
 
 from softmargin.tables.cells import cell_text, quote
 from softmargin.tables.column_cells import Distinct
+from softmargin.tables.grid import divide
 from softmargin.tables.notation import NO_ROWS, Notation, Parsed, Quantity, parse_cells
 
 _KINDS = {
@@ -70,7 +71,7 @@ def describe_mix(cells: Sequence[Any]) -> str | None:
 def as_plain(cells: pl.Series) -> pl.Series:
     """Durations as seconds, and dates as text."""
     if cells.dtype == pl.Duration:
-        return cells.dt.total_microseconds() / 1e6
+        return divide(cells.dt.total_microseconds(), 1e6)
     return cells.cast(pl.String) if cells.dtype.is_temporal() else cells
 
 
@@ -87,7 +88,7 @@ def find_distinct(cells: pl.Series) -> Distinct:
 
 def parse_series(cells: pl.Series, quantity: Quantity, notation: Notation) -> Parsed:
     if cells.dtype == pl.Duration:
-        cells = as_plain(cells) / notation.unit_seconds
+        cells = divide(as_plain(cells), notation.unit_seconds)
     if quantity == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
         return Parsed(cells.cast(pl.Float64).to_numpy(), NO_ROWS)
     if quantity == "date" and cells.dtype.is_temporal():

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from softmargin.arrays import Ints
 from softmargin.errors import ConflictError
+from softmargin.tables.grid import take_rows
 from softmargin.tables.table import Column, RowNumbers, Table
 
 # The stored bytes from a start up to a stop, or to their end.
@@ -87,13 +88,15 @@ def load_rows(read: ReadRange, rows: RowNumbers, names: Collection[str] | None =
     wanted = np.asarray(rows, np.int64)
     if read(0, len(_FORMAT_1)) == _FORMAT_1:
         whole = _load_format_1(bytes(read(0, None)), names)
-        return Table(whole.frame[wanted], whole.columns, whole.warnings, whole.typed, whole.mixed)
+        return Table(take_rows(whole.frame, wanted), whole.columns, whole.warnings, whole.typed, whole.mixed)
     description, read_block = _open(read, names)
     blocks, places = np.divmod(wanted, description.block_rows)
     parts = [
-        read_block(block)[places[blocks == block]].rechunk() for block in np.unique(blocks).tolist() or [0]
+        take_rows(read_block(block), places[blocks == block]) for block in np.unique(blocks).tolist() or [0]
     ]
-    return description.table(pl.concat(parts)[np.argsort(np.argsort(blocks, kind="stable"))], wanted)
+    return description.table(
+        take_rows(pl.concat(parts), np.argsort(np.argsort(blocks, kind="stable"))), wanted
+    )
 
 
 def _open(

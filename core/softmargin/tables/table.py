@@ -112,6 +112,14 @@ class Table:
             return texts
         return [text and _json_number(text, column.notation) for text in texts]
 
+    def ids(self, name: str, rows: RowNumbers | None = None) -> list[Any]:
+        """A column's cells as they were sent. Only a text file's plain integers are given as numbers."""
+        cells = self.cells(name, rows)
+        if cells.dtype != pl.String:
+            return self.values(name, rows)
+        is_plain = not self.typed and cells.str.contains(r"^(0|-?[1-9][0-9]{0,14})$").all()
+        return (cells.cast(pl.Int64) if is_plain and self.column(name).type == "number" else cells).to_list()
+
 
 class TableCells(Cells):
     """A table's column, or its cells in some rows, for a feature to fit or encode."""

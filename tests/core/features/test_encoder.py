@@ -167,7 +167,7 @@ def test_a_date_that_a_spreadsheet_wrote_as_a_number_is_read_with_a_warning():
     training = prepared("x,y\n2024-01-31 18:00,p\n2023-03-25,q\n")
     for matrix, warnings in every_road(training.encoder, 45322.75):
         assert_array_equal(matrix.dense, training.encoded.dense[[0]])
-        assert ["'45322.75' in row 0 is 2024-01-31" in warning for warning in warnings] == [True]
+        assert ["'45322.75' in row 0" in text and "is 2024-01-31" in text for text in warnings] == [True]
     with pytest.raises(InvalidInputError, match="needs a date"):
         training.encoder.encode_rows([[2024]])
 
