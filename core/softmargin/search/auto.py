@@ -63,7 +63,8 @@ def in_shorter_steps(chosen: Sequence[Trial], sample: Sample) -> list[Candidate]
     """More rounds of shorter steps average out the draws, and leave the votes' scale as the link knows it."""
     trees = [trial for trial in chosen if trial.candidate.learner == "tree"]
     spare = MOST_MICROSECONDS - sum(trial.cost for trial in chosen)
-    most = 3 if len(sample) <= 200_000 else 1  # so many rows leave the draws little to average out
+    # The more rows, the less is left to average out.
+    most = 3 if len(sample) <= ROWS_WORTH_POLISHING else 2 if len(sample) <= 200_000 else 1
     factor = int(np.clip(1 + spare / (1 + sum(trial.cost for trial in trees)), 1, most))
 
     def shortened(candidate: Candidate) -> Candidate:

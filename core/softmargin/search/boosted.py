@@ -42,11 +42,11 @@ def boost_in_stages(
 ) -> Iterator[list[Fitted]]:
     """The fits of candidates that share one run: after each of so many rounds, and then after all."""
     deadline = time.monotonic() + (math.inf if context.seconds is None else context.seconds)
+    kind, params = BOOSTED[candidates[0].learner], dict[str, Any](candidates[0].params)
     scorers = None
-    if context.sample.rows.sparse:
+    if context.sample.rows.sparse and params.get("text", True):
         scorers, sample = context.shared("text scores", partial(score_texts, context))
         context = replace(context, sample=sample)
-    kind, params = BOOSTED[candidates[0].learner], dict[str, Any](candidates[0].params)
     learner = kind.make(context, **{name: params[name] for name in kind.parameters})
     columns = context.sample.columns
     runs: dict[int, _ColumnRun] = {}
@@ -73,7 +73,7 @@ class _ColumnRun:
         self._signs, self._sample_weight = context.sample.signs_and_weights(column)
         self._random = np.random.default_rng([*context.seed, column])
         self._algorithm = algorithm = candidates[0].algorithm
-        names = OF_ALGORITHM[algorithm].keys() - {"rounds", REWEIGHTED_BY.get(algorithm, "")}
+        names = OF_ALGORITHM[algorithm].keys() - {"rounds", "text", REWEIGHTED_BY.get(algorithm, "")}
         settings: dict[str, Any] = {name: candidates[0].params[name] for name in names}
         make = LogisticBooster if algorithm == "logistic" else ExponentialBooster
         self._booster: Booster = make(self._signs, self._sample_weight, context.threads, **settings)

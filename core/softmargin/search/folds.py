@@ -14,4 +14,4 @@ class Fold(NamedTuple):
 
 
 def default_folds(rows: int) -> int:
-    return 5 if rows <= 1000 else 4 if rows <= 100_000 else 3 if rows <= 2_000_000 else 2
+    return 5 if rows <= 1000 else 4 if rows <= 20_000 else 3 if rows <= 2_000_000 else 2

@@ -25,7 +25,8 @@ OF_ALGORITHM: dict[str, dict[str, Parameter]] = {
     },
     "lp_reg": _ROUNDS | {"nu": Parameter(SHARE, [0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9])},
     "qp_reg": _ROUNDS | {"c": Parameter(number(gt=0, le=1e6), [1.0, 3.0, 10.0, 30.0, 100.0, 1e3, 1e4])},
-    "logistic": _STEPS,  # only `auto` uses it
+    # Only `auto` uses this one. Without `text`, it leaves out the n-grams of texts.
+    "logistic": _STEPS | {"text": Parameter(bool, True)},
 }
 
 # These algorithms re-weight a plain AdaBoost run, so one run serves every value of this parameter.

@@ -27,8 +27,9 @@ class Stage(NamedTuple):
 
 PREPARING = Stage("preparing", 0.0, 0.0, 0.0)
 FIRST_HEAT = Stage("searching", 0.0, 0.1, 0.15)
-SECOND_HEAT = Stage("searching", 0.1, 0.25, 0.25)
-THIRD_HEAT = Stage("searching", 0.25, 0.3, 0.3)
+SECOND_HEAT = Stage("searching", 0.1, 0.2, 0.25)
+THIRD_HEAT = Stage("searching", 0.2, 0.25, 0.3)
+LAST_HEAT = Stage("searching", 0.25, 0.3, 0.33)
 SEARCHING = Stage("searching", 0.3, 0.7, 0.55)
 REFINING = Stage("searching", 0.7, 0.8, 0.55)
 FITTING = Stage("fitting", 0.8, 0.95, 0.85)

@@ -56,10 +56,12 @@ class TaskRunner:
         self._lock = threading.Lock()
 
     def folds(self, count: int, heat: int | None = None) -> list[Fold]:
-        """A heat has one fold: some of the rows of the last that validates."""
+        """A heat has one fold: some rows of the first that trains on about as many as any."""
         if heat is None:
             return self._folds.once(count, lambda: self._make_folds(count))
-        fold = [fold for fold in self.folds(count) if fold.validates][-1]
+        folds = [fold for fold in self.folds(count) if fold.validates]
+        most = max(len(fold.training) for fold in folds)
+        fold = next(fold for fold in folds if len(fold.training) > 0.95 * most)
         return self._folds.once(
             (count, heat),
             lambda: [
@@ -69,7 +71,7 @@ class TaskRunner:
 
     def run(self, task: Task, tick: Callable[[], None]) -> Fitted | HeldOutVotes:
         fold = None if task.fold is None else self.folds(task.fold[1], task.heat)[task.fold[0]]
-        once = self._prepared_for((task.fold, task.heat, task.labeller_weights is None)).once
+        once = self._prepared_for((fold and id(fold.training), task.labeller_weights is None)).once
         sample = once("sample", lambda: self._training_sample(task, fold))
         context = FitContext(
             sample, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds, once
@@ -91,7 +93,9 @@ class TaskRunner:
         return HeldOutVotes(votes, costs, cut_at, was_late=cut_at > 0)
 
     def _some(self, rows: Ints, count: int) -> Ints:
-        return np.sort(np.random.default_rng(self.seed).choice(rows, min(count, len(rows)), replace=False))
+        if len(rows) <= count:
+            return rows  # the same array, so that what is prepared for the heat serves the fold too
+        return np.sort(np.random.default_rng(self.seed).choice(rows, count, replace=False))
 
     def _training_sample(self, task: Task, fold: Fold | None) -> Sample:
         sample = self.sample if fold is None else self.sample.training_part(fold.training)

@@ -13,18 +13,16 @@ from scipy.special import entr, expit, logit
 from softmargin.arrays import Floats32, Ints
 from softmargin.compiled import kernel
 from softmargin.learners.sample import Sample
-from softmargin.learners.trees.statistics import FEWEST_ROWS, MOST_COLUMNS, Combination, hash_rows, padded
+from softmargin.learners.trees.statistics import MOST_COLUMNS, Combination, hash_rows, padded
 
 MANY_CATEGORIES = 16  # with fewer, a tree's own splits do as well
 _MOST_ROWS = 60_000
 _MOST_PARTS = 14  # columns that combinations are made from
 _FEW_VALUES = 64  # a number with no more, such as a month, can be a part
 _LEAST_GAIN = 6.0  # in nats; chance gives that to one combination in two thousand
-_GAIN_FOR_ANOTHER, _GAIN_FOR_RARE = 0.002, 0.004  # as shares of the loss of guessing
+_GAIN_FOR_ANOTHER = 0.002  # as a share of the loss of guessing
 _JOINING_AT_ONCE, _CARRIED_OVER = 10, 24
 _PRIOR_ROWS, _SHRINKAGE = 8.0, 0.25
-
-Columns = tuple[int, ...]
 
 
 def choose_combinations(sample: Sample, most: int, tick: Callable[[], None]) -> list[Combination]:
@@ -48,24 +46,18 @@ def choose_combinations(sample: Sample, most: int, tick: Callable[[], None]) -> 
         return []
 
     parts = [at for at in repeating if at in many or is_category[at] or distinct[at] <= _FEW_VALUES]
-    parts, chosen = sorted(parts[:_MOST_PARTS]), [Columns((at,)) for at in many]
-    values_need_rare = residuals.take_need_for_rare()
+    parts = sorted(parts[:_MOST_PARTS])
     for at in sorted(set(parts) - set(many)):
         residuals.join((at,))
-    combined = _combine(residuals, parts, most - len(many), len(sample.levels), tick)
-    needs_rare = residuals.take_need_for_rare()
-    return [
-        *(Combination(columns, values_need_rare or needs_rare) for columns in chosen),
-        *(Combination(columns, needs_rare) for columns in combined),
-    ]
+    return [(at,) for at in many] + _combine(residuals, parts, most - len(many), len(sample.levels), tick)
 
 
 def _combine(
     residuals: "_Residuals", parts: list[int], most: int, width: int, tick: Callable[[], None]
-) -> list[Columns]:
+) -> list[Combination]:
     longest = min(MOST_COLUMNS, width - 1)  # all the columns together would be the row itself
-    offered: Iterable[Columns] = combinations(parts, 2) if longest > 1 else []
-    chosen: list[Columns] = []
+    offered: Iterable[Combination] = combinations(parts, 2) if longest > 1 else []
+    chosen: list[Combination] = []
     evidence = 0.0
     while len(chosen) < most:
         gains = {columns: residuals.gain(columns) for columns in offered}
@@ -99,12 +91,11 @@ class _Residuals:
         self._targets = np.ascontiguousarray(sides[:, sample.labels[rows[order]]], np.float32)
         shares = (self._targets.sum(axis=1, keepdims=True) + 1) / (len(rows) + 2)
         self._log_odds = np.zeros_like(self._targets)
-        self._sums = np.zeros((1 << (8 * len(rows)).bit_length(), 3), np.float32)
+        self._sums = np.zeros((1 << (4 * len(rows)).bit_length(), 2), np.float32)
         self._move(logit(shares))
         self._loss_of_guessing = float(
             len(rows) * (entr(shares) + entr(1 - shares)).sum() / np.sqrt(len(shares))
         )
-        self._gain_from_rare = 0.0
 
     def count_values(self) -> Ints:
         """For each column; or 0 if it is a number whose values have fractions, or seldom repeat."""
@@ -119,23 +110,16 @@ class _Residuals:
         """Takes in what a tree could learn from a number's order, in 32 steps."""
         values = self._matrix[:, column]
         edges = np.sort(values)[:: max(1, len(values) // 32)]
-        self._move(self._fit(np.searchsorted(edges, values).astype(np.int32), 1)[0])
+        self._move(self._fit(np.searchsorted(edges, values).astype(np.int32))[0])
 
-    def gain(self, columns: Columns) -> float:
-        return self._fit(hash_rows(self._matrix, padded(columns)), 1)[1]
+    def gain(self, columns: Combination) -> float:
+        return self._fit(hash_rows(self._matrix, padded(columns)))[1]
 
-    def join(self, columns: Columns) -> float:
+    def join(self, columns: Combination) -> float:
         """Its gain, as a share of the loss of guessing."""
-        hashes = hash_rows(self._matrix, padded(columns))
-        steps, gain = self._fit(hashes, 1)
-        self._gain_from_rare += gain - self._fit(hashes, FEWEST_ROWS)[1]
+        steps, gain = self._fit(hash_rows(self._matrix, padded(columns)))
         self._move(_SHRINKAGE * steps)
         return gain / self._loss_of_guessing
-
-    def take_need_for_rare(self) -> bool:
-        """Whether those that joined since the last call would lose much without their rare values."""
-        gain, self._gain_from_rare = self._gain_from_rare, 0.0
-        return gain > max(_LEAST_GAIN, _GAIN_FOR_RARE * self._loss_of_guessing)
 
     def _move(self, steps: Floats32) -> None:
         self._log_odds += steps
@@ -143,14 +127,14 @@ class _Residuals:
         self._slopes, self._curvatures = self._targets - chances, chances * (1 - chances)
         self._priors = _PRIOR_ROWS * self._curvatures.mean(axis=1)
 
-    def _fit(self, hashes: Ints, fewest: int) -> tuple[Floats32, float]:
+    def _fit(self, hashes: Ints) -> tuple[Floats32, float]:
         """Each row's step, and what they gain in all. A step may oppose its neighbours' residuals, as in a
         table from which repeated rows were removed."""
         steps, gain = np.empty_like(self._slopes), 0.0
         for step, slopes, curvatures, prior in zip(
             steps, self._slopes, self._curvatures, self._priors, strict=True
         ):
-            _steps_from_others(hashes, self._ends, slopes, curvatures, prior, fewest, self._sums, step)
+            _steps_from_others(hashes, self._ends, slopes, curvatures, prior, self._sums, step)
             pull, stiffness = float(slopes @ step), float((curvatures * step) @ step) + 1e-9
             step *= pull / stiffness
             gain += pull * pull / stiffness / 2
@@ -164,7 +148,6 @@ def _steps_from_others(
     slopes: Floats32,
     curvatures: Floats32,
     prior: float,
-    fewest: int,
     sums: Floats32,
     steps: Floats32,
 ) -> None:
@@ -176,7 +159,6 @@ def _steps_from_others(
             bucket = np.uint64(hashes[row] & mask)
             sums[bucket, 0] += sign * slopes[row]
             sums[bucket, 1] += sign * curvatures[row]
-            sums[bucket, 2] += sign
 
     count(0, len(hashes), np.float32(1))
     first = 0
@@ -184,9 +166,9 @@ def _steps_from_others(
         count(first, end, np.float32(-1))
         for row in range(first, end):
             bucket = np.uint64(hashes[row] & mask)
-            steps[row] = sums[bucket, 0] / (sums[bucket, 1] + prior) if sums[bucket, 2] >= fewest else 0
+            steps[row] = sums[bucket, 0] / (sums[bucket, 1] + prior)
         count(first, end, np.float32(1))
         first = end
     for row in range(len(hashes)):
         bucket = np.uint64(hashes[row] & mask)
-        sums[bucket, 0] = sums[bucket, 1] = sums[bucket, 2] = 0
+        sums[bucket, 0] = sums[bucket, 1] = 0

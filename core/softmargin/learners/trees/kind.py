@@ -22,18 +22,31 @@ _CANDIDATES: list[Settings] = [
 ]
 
 
+def has_many_categories(sample: Sample) -> bool:
+    return bool(sample.levels.max(initial=0) >= _MANY_CATEGORIES)
+
+
 def _candidates(sample: Sample) -> list[Settings]:
-    if len(sample) <= _MANY_ROWS and sample.levels.max(initial=0) < _MANY_CATEGORIES:
+    if len(sample) <= _MANY_ROWS and not has_many_categories(sample):
         return _CANDIDATES
     return [settings | {"target_statistics": TARGET_STATISTICS} for settings in _CANDIDATES]
 
 
-def _make(context: FitContext, *, target_statistics: int, **params: Any) -> TreeLearner:
-    def bin_sample() -> BinnedSample:
-        combinations = choose_combinations(context.sample, target_statistics, context.tick)
-        return BinnedSample(context.sample, context.threads, combinations, context.tick)
-
-    return TreeLearner(context.shared(f"bins {target_statistics}", bin_sample), context.threads, **params)
+def _make(
+    context: FitContext, *, target_statistics: int, rare_combinations: bool, **params: Any
+) -> TreeLearner:
+    sample, threads, tick = context.sample, context.threads, context.tick
+    key = (
+        f"of {len(sample.levels)} columns, {target_statistics}"  # scores of texts may have joined the columns
+    )
+    chosen = context.shared(
+        f"combinations {key}", lambda: choose_combinations(sample, target_statistics, tick)
+    )
+    binned = context.shared(
+        f"bins {key}, {rare_combinations}",
+        lambda: BinnedSample(sample, threads, chosen, rare_combinations, tick),
+    )
+    return TreeLearner(binned, threads, **params)
 
 
 # The rows needed to choose good splits, and the weight needed to trust a leaf, grow as square roots.
@@ -56,6 +69,7 @@ TREE = BoostedKind(
         "threshold_fraction": Parameter(SHARE, 1.0),
         "smoothing": Parameter(number(ge=0, le=1e12), _smoothing),
         "target_statistics": Parameter(whole(ge=0, le=200), 0),
+        "rare_combinations": Parameter(bool, False),
         "output": Parameter(OUTPUT, "confidence"),
     },
     candidates=_candidates,

@@ -36,11 +36,12 @@ class BinnedSample:
         sample: Sample,
         threads: Threads = ONE_THREAD,
         combinations: Sequence[Combination] = (),
+        keeps_rare: bool = False,
         tick: Callable[[], None] = lambda: None,
     ) -> None:
         self.sample_weight = sample.sample_weight
-        statistics, statistics_of_rows = Statistics.fit(sample, combinations, tick)
-        summarised = {columns[0] for columns, _ in combinations if len(columns) == 1}
+        statistics, statistics_of_rows = Statistics.fit(sample, combinations, keeps_rare, tick)
+        summarised = {columns[0] for columns in combinations if len(columns) == 1}
         self.bins = bins = replace(Bins.fit(sample, summarised), statistics=statistics)
         self.by_column = np.empty((bins.width, len(sample)), np.uint8)
         self.by_column[len(sample.levels) :] = statistics_of_rows

@@ -9,7 +9,7 @@ not, so the table cannot be read back as a list of rows; it can only answer a gu
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from softmargin.learners.base import require, take_array
 from softmargin.learners.sample import Sample
 
 MOST_COLUMNS = 4  # in one combination
-FEWEST_ROWS = 5  # that a value needs to be remembered, unless rarer ones add much
+_FEWEST_ROWS = 5  # that a combination of values needs to be remembered, unless rare ones are asked for
 _INNER_FOLDS = 6
 _PRIOR_ROWS = 2.5
 _CLASSES_APART = 6  # with more, only the commonest class and its share are kept
@@ -28,9 +28,7 @@ _HALF_THE_BINS = 47
 _MOST_BUCKETS = 2**22
 
 
-class Combination(NamedTuple):
-    columns: tuple[int, ...]  # one or more
-    keeps_rare: bool
+Combination = tuple[int, ...]  # of one or more columns
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Statistics:
 
     @classmethod
     def fit(
-        cls, sample: Sample, combinations: Sequence[Combination], tick: Callable[[], None]
+        cls, sample: Sample, combinations: Sequence[Combination], keeps_rare: bool, tick: Callable[[], None]
     ) -> tuple[Self, Bytes]:
         """Also gives the training rows' own bins, as (width, rows)."""
         if not combinations:
@@ -58,10 +56,11 @@ class Statistics:
         units = np.arange(len(sample)) if sample.groups is None else sample.groups
         numbers = (np.random.default_rng(0).permutation(units.max() + 1) % _INNER_FOLDS)[units]
         folds = [np.flatnonzero(numbers == number) for number in range(_INNER_FOLDS)]
-        columns = np.array([padded(combination.columns) for combination in combinations])
+        columns = np.array([padded(combination) for combination in combinations])
         tables, binned = [], []
         for combination, sources in zip(combinations, columns, strict=True):
-            table, of_rows = _tabulate(sample, hash_rows(sample.matrix, sources), combination, folds)
+            fewest = 1 if keeps_rare or len(combination) == 1 else _FEWEST_ROWS
+            table, of_rows = _tabulate(sample, hash_rows(sample.matrix, sources), fewest, folds)
             tables.append(table)
             binned.append(of_rows.T)
             tick()
@@ -96,9 +95,7 @@ def padded(columns: Sequence[int]) -> Ints:
     return np.array([*columns, *[-1] * (MOST_COLUMNS - len(columns))], np.int32)
 
 
-def _tabulate(
-    sample: Sample, hashes: Ints, combination: Combination, folds: Sequence[Ints]
-) -> tuple[Bytes, Bytes]:
+def _tabulate(sample: Sample, hashes: Ints, fewest: int, folds: Sequence[Ints]) -> tuple[Bytes, Bytes]:
     """The bins of each bucket, and those of each training row."""
     distinct = int(np.count_nonzero(np.bincount(hashes & (_bucket_count(len(hashes), 4) - 1))))
     size = max(_bucket_count(distinct, 8), min(_bucket_count(distinct, 64), 2**17))
@@ -108,17 +105,20 @@ def _tabulate(
 
     def by_class(rows: Ints | slice) -> NDArray[Any]:
         places = cells[rows] * sample.classes + sample.labels[rows]
-        return np.bincount(places, sample.sample_weight[rows], count * sample.classes).reshape(count, -1)
+        return (
+            np.bincount(places, sample.sample_weight[rows], count * sample.classes)
+            .reshape(count, -1)
+            .astype(np.float64, copy=False)
+        )
 
     totals, sizes = by_class(slice(None)), np.bincount(cells)
     prior = (totals.sum(axis=0) + 1) / (totals.sum() + sample.classes)
-    fewest = 1 if combination.keeps_rare else FEWEST_ROWS
-    unseen = _bins(np.zeros((1, sample.classes)), np.zeros(1, np.int64), prior, fewest)
+    unseen = _bins(totals, np.zeros(1, np.int64), np.zeros(1, np.int64), prior, fewest)
     table, of_rows = np.repeat(unseen, size, axis=0), np.repeat(unseen, len(cells), axis=0)
-    table[is_used] = _bins(totals, sizes, prior, fewest)
+    table[is_used] = _bins(totals, np.arange(count), sizes, prior, fewest)
     others = sizes[cells] - _own_rows(cells, sample.groups)
     for rows in folds:
-        of_rows[rows] = _bins((totals - by_class(rows))[cells[rows]], others[rows], prior, fewest)
+        of_rows[rows] = _bins(totals - by_class(rows), cells[rows], others[rows], prior, fewest)
     return table, of_rows
 
 
@@ -134,20 +134,31 @@ def _own_rows(cells: Ints, groups: Ints | None) -> Ints | int:
     return sizes[pairs]
 
 
-def _bins(weights: Floats, rows: Ints, prior: Floats, fewest: int) -> Bytes:
-    """From each class's weight and the number of rows: a bin for that number, then bins for the classes."""
-    is_known = rows >= fewest
-    weights = weights.clip(0) * is_known[:, None]
-    shares = (weights + _PRIOR_ROWS * prior) / (weights.sum(axis=1, keepdims=True) + _PRIOR_ROWS)
-    sizes = 3 * np.log2(1 + rows * is_known)
-    if len(prior) > _CLASSES_APART:
-        commonest = np.where(weights.any(axis=1), np.minimum(weights.argmax(axis=1), 253) + 1, 0)
-        found = [commonest, 2 * _HALF_THE_BINS * shares.max(axis=1)]
-    else:
-        # (odds − 1) / (odds + 1) of the odds against the prior's: even steps near it, and bounded.
-        leans = (shares - prior) / (shares + prior - 2 * shares * prior)
-        found = list(_HALF_THE_BINS * (1 + leans.T[len(prior) == 2 :]))
-    return (np.column_stack([sizes, *found]) + 1.5).astype(np.uint8)
+@kernel
+def _bins(weights: Floats, cells: Ints, rows: Ints, prior: Floats, fewest: int) -> Bytes:
+    """For cells with these class weights and so many rows: a bin for that number, then for the classes."""
+    classes = len(prior)
+    bins = np.empty((len(cells), 3 if classes > _CLASSES_APART else 1 + classes - (classes == 2)), np.uint8)
+    for at in range(len(cells)):
+        is_known, total, commonest = rows[at] >= fewest, 0.0, 0
+        for k in range(classes):
+            total += weights[cells[at], k] * is_known
+            commonest = k if weights[cells[at], k] > weights[cells[at], commonest] else commonest
+        bins[at, 0] = 1.5 + 3 * np.log2(np.float32(1 + rows[at] * is_known))
+        if classes > _CLASSES_APART:
+            bins[at, 1] = 1 + (min(commonest, 253) + 1) * (total > 1e-9)
+            bins[at, 2] = 1.5 + 2 * _HALF_THE_BINS * weights[cells[at], commonest] * is_known / (
+                total + _PRIOR_ROWS
+            )
+            continue
+        for k in range(classes == 2, classes):
+            share = (max(weights[cells[at], k], 0) * is_known + _PRIOR_ROWS * prior[k]) / (
+                total + _PRIOR_ROWS
+            )
+            # (odds − 1) / (odds + 1) of the odds against the prior's: even steps near it, and bounded.
+            lean = (share - prior[k]) / (share + prior[k] - 2 * share * prior[k])
+            bins[at, k + (classes > 2)] = 1.5 + _HALF_THE_BINS * (1 + lean)
+    return bins
 
 
 @inlined
