@@ -34,6 +34,16 @@ class SparseBlock(msgspec.Struct, frozen=True, gc=False):
         indices = np.concatenate([block.indices for block in blocks])
         return cls(np.cumsum(lengths), indices, np.concatenate([block.values for block in blocks]))
 
+    @property
+    def width(self) -> int:
+        """Up to the last column that has an entry."""
+        return int(self.indices.max(initial=0)) + 1
+
+    def project(self, columns: int) -> Matrix:
+        """A random projection, which keeps the distances between rows about as they are."""
+        directions = np.random.default_rng(0).standard_normal((self.width, columns), np.float32)
+        return self.to_scipy(len(directions)) @ directions
+
     def to_scipy(self, width: int = 2**31 - 1) -> csr_array:
         """With no copy of the entries, which SciPy would widen to match 64-bit starts."""
         starts = self.starts.astype(np.int32) if len(self.values) < 2**31 else self.starts

@@ -67,6 +67,12 @@ class Sample:
             return 2 * self.soft_labels[:, own] - 1
         return np.where(self.labels == own, np.float32(1), np.float32(-1))
 
+    def chances(self) -> Floats32:
+        """(rows, classes): the soft labels, or else 1 for each row's label."""
+        if self.soft_labels is not None:
+            return np.ascontiguousarray(self.soft_labels, np.float32)
+        return np.eye(self.classes, dtype=np.float32)[self.labels]
+
     def targets(self) -> Floats32:
         """(rows, vote columns)."""
         return np.column_stack([self.target(column) for column in self.columns])

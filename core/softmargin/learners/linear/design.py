@@ -10,7 +10,7 @@ from softmargin.learners.linear.basis import Basis
 from softmargin.learners.linear.predictor import LinearModel
 from softmargin.learners.sample import Sample
 
-MOST_COEFFICIENTS = 3_000_000  # 6 MB in a model file
+MOST_COEFFICIENTS = 2_500_000  # 5 MB in a model file
 _PRIOR_MASS = 0.5  # pulls a rare slot's classes towards those of all rows
 _STRENGTH_POWER = 0.7  # below 1, as n-grams repeat one another's evidence and so overstate a text's
 
@@ -21,7 +21,7 @@ class Design:
     def __init__(self, sample: Sample, most_coefficients: int = MOST_COEFFICIENTS) -> None:
         self._most_slots = most_coefficients // sample.classes
         self._basis = Basis.fit(sample.matrix, sample.levels)
-        blocks = [block.to_scipy(int(block.indices.max(initial=0)) + 1) for block in sample.rows.sparse]
+        blocks = [block.to_scipy(block.width) for block in sample.rows.sparse]
         self._bounds = np.cumsum([0, *(block.shape[1] for block in blocks)], dtype=np.int64)
         if len(sample.levels):
             blocks.append(self._basis.expand(sample.matrix).to_scipy(int(self._basis.offsets[-1])))
@@ -30,9 +30,7 @@ class Design:
         self._widths = np.diff(self._firsts, append=self.matrix.shape[1])
 
         self.weights = (sample.sample_weight / sample.sample_weight.mean()).astype(np.float32)
-        self.chances = np.eye(sample.classes, dtype=np.float32)[sample.labels]
-        if sample.soft_labels is not None:
-            self.chances[:] = sample.soft_labels
+        self.chances = sample.chances()
         self.masses: Floats32 = self.matrix.T @ (self.chances * self.weights[:, None])  # (slots, classes)
         self._totals = self.masses.sum(axis=1, dtype=np.float64)
         self._squares = self._weighted_squares(self.weights)

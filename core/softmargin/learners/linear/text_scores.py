@@ -18,6 +18,7 @@ from softmargin.learners.linear.predictor import LinearModel
 from softmargin.learners.sample import Sample
 
 _FOLDS = 3
+_RIDGE = 0.2
 _NO_LEVELS = np.zeros(0, np.int32)
 
 
@@ -69,29 +70,39 @@ def score_texts(context: FitContext) -> tuple[list[LinearModel], Sample]:
     A row's scores come from a fit to other rows. Its own label would make them look surer than new rows'.
     """
     sample, texts = context.sample, len(context.sample.rows.sparse)
-    seconds = context.seconds and context.seconds / (2 * texts * (_FOLDS + 1))
-    groups = (
-        np.arange(len(sample)) if sample.groups is None else np.unique(sample.groups, return_inverse=True)[1]
-    )
-    folds = np.random.default_rng(context.seed).permutation(groups.max() + 1)[groups] % _FOLDS
+    groups = np.arange(len(sample)) if sample.groups is None else sample.groups
+    numbers = np.unique(groups, return_inverse=True)[1]
+    folds = np.random.default_rng(context.seed).permutation(numbers.max() + 1)[numbers] % _FOLDS
+    each_fit = replace(context, seconds=context.seconds and context.seconds / (2 * texts * (_FOLDS + 1)))
+    scorers, scores = zip(*(_cross_fit(each_fit, text, folds) for text in range(texts)), strict=True)
+    rows = Encoded(np.concatenate([sample.matrix, *scores], axis=1))
+    return list(scorers), replace(sample, rows=rows, levels=_with_scores(sample.levels, scorers))
 
-    def fit(training: Sample) -> LinearModel:
-        learner = LinearLearner(
-            replace(context, sample=training, seconds=seconds), MOST_COEFFICIENTS // texts
-        )
-        return learner.fit(loss="logistic", ridge=0.2, focus=0.5)
 
-    scorers, columns = [], [sample.matrix]
-    for text in range(texts):
-        alone = replace(sample, rows=_only_text(sample.rows, text), levels=_NO_LEVELS)
-        scorers.append(fit(alone))
-        columns.append(np.zeros((len(sample), len(sample.columns)), np.float32))
-        for fold in range(_FOLDS):
-            held_out, training = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-            if len(held_out) and len(training):
-                columns[-1][held_out] = fit(alone[training]).scores(alone.rows[held_out])
-    rows = Encoded(np.concatenate(columns, axis=1))
-    return scorers, replace(sample, rows=rows, levels=_with_scores(sample.levels, scorers))
+def _cross_fit(context: FitContext, text: int, folds: Ints) -> tuple[LinearModel, Floats32]:
+    """Rows of one text are fitted as one, with their weights summed: an untidy category has few texts."""
+    sample, block = context.sample, context.sample.rows.sparse[text]
+    fingerprints = block.project(2).view(np.uint64).ravel()
+    _, firsts, places = np.unique(fingerprints, return_index=True, return_inverse=True)
+    masses = sample.chances() * (sample.sample_weight / sample.sample_weight.mean())[:, None]
+
+    def fit(rows: Ints) -> LinearModel:
+        present, at = np.unique(places[rows], return_inverse=True)
+        sums = np.column_stack([np.bincount(at, of_class) for of_class in masses[rows].T])
+        weights = sums.sum(axis=1)
+        chances = (sums / weights[:, None]).astype(np.float32)
+        texts = _only_text(sample.rows, text)[firsts[present]]
+        merged = Sample(texts, _NO_LEVELS, chances.argmax(axis=1), weights, sample.classes, chances)
+        learner = LinearLearner(replace(context, sample=merged), MOST_COEFFICIENTS // len(sample.rows.sparse))
+        return learner.fit(loss="logistic", ridge=_RIDGE / weights.mean(), focus=0.5)
+
+    scores = np.zeros((len(sample), len(sample.columns)), np.float32)
+    for fold in range(_FOLDS):
+        held_out, training = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        if len(held_out) and len(training):
+            present, at = np.unique(places[held_out], return_inverse=True)
+            scores[held_out] = fit(training).scores(_only_text(sample.rows, text)[firsts[present]])[at]
+    return fit(np.arange(len(sample))), scores
 
 
 def _only_text(rows: Encoded, text: int) -> Encoded:
