@@ -16,6 +16,7 @@ from softmargin.tables.table import Table
 from softmargin.threads import Threads
 from softmargin.training.description import Trained, Training, describe
 from softmargin.training.request import TrainRequest, check_request
+from softmargin.validation.entities import is_numbered_id
 from softmargin.validation.splitting import find_split
 
 
@@ -35,6 +36,12 @@ class Trainer:
         self._data = prepare(table, request, limits)
         sample = _sample_of(self._data, request)
         self._splitter = find_split(table, self._data, sample, has_folds=request.folds != 0)
+        group = split.column if (split := self._splitter.split) and split.by == "group" else None
+        if group and group in self._data.encoder.names and is_numbered_id(table, group):
+            # As a number, a new entity's id would borrow the labels of whichever ids lie nearest.
+            as_category = request.model_copy(update={"categorical": [*request.categorical, group]})
+            self._data = prepare(table, as_category, limits)
+            sample = _sample_of(self._data, request)
         if soften:
             source = soften(self._data)
             sample = replace(sample, soft_labels=source(np.arange(len(sample))), soft_labels_from=source)

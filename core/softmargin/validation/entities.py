@@ -17,6 +17,7 @@ import numpy as np
 
 from softmargin.arrays import Floats, Ints, Matrix
 from softmargin.features.identifiers import words_of
+from softmargin.tables.table import Table
 from softmargin.validation.folds import deal, folds_of
 from softmargin.validation.probe import FOLDS, Gap, Probe
 
@@ -90,8 +91,11 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
         # Categories tend to have a few common values and many rare ones, and seldom settle the label.
         if rows**2 < 0.3 * len(sizes) * (sizes @ sizes) and by_label < 0.85:
             return None
-        # Rows with neighbouring values of a measurement are alike too.
-        if column.is_number and _likeness(points, labels, some.codes, step=1)[1] > 0.25 * by_columns:
+        # Neighbouring values of a measurement have about as many rows, and their rows are alike too.
+        is_smooth = np.mean(np.diff(sizes) ** 2) < sizes.var()
+        if column.is_number and (
+            is_smooth or _likeness(points, labels, some.codes, step=1)[1] > by_columns / 4
+        ):
             return None
     has_small_values = len(sizes) >= max(_FEW_VALUES, sizes.mean())
     is_certain = is_named or (has_small_values and (by_columns > 0.5 or not is_plain_feature))
@@ -99,6 +103,16 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
     likely = evidence + (not column.is_number) + 2 * (not column.feature or words.endswith("id"))
     promise = by_label + np.log1p(by_columns) + 0.15 * likely
     return EntityColumn(column.name, some, len(sizes), evidence > 0, bool(is_certain), promise)
+
+
+def is_numbered_id(table: Table, name: str) -> bool:
+    """Whether a column that groups the rows holds ids, and not an amount such as each entity's income."""
+    column, words = table.column(name), words_of(name)
+    if column.type != "number":
+        return False
+    values = np.unique(table.parse(name, "number", column.notation).values)
+    is_dense = np.nanmax(values) - values[0] < 20 * len(values)
+    return bool(is_dense or column is table.columns[0] or words.endswith("id") or _ENTITY_WORD.search(words))
 
 
 def _mixed(numbers: Ints, labels: Ints) -> Ints:

@@ -89,6 +89,13 @@ def test_validation_tells_the_error_on_new_customers_unless_it_is_overruled():
     assert train(visits(), split="random", **TREES).model.summary.metrics.validation.error < real - 0.1
 
 
+def test_an_id_of_digits_stays_a_feature_but_new_ids_are_all_alike():
+    model = train(visits(as_words=False), **TREES).model
+    assert [feature.type for feature in model.summary.features] == ["category", "number", "number"]
+    low, high = predict(model, {"k": [-1, 10**6], "income": [50_000] * 2, "x": [0] * 2}).probabilities
+    assert low.tolist() == high.tolist()
+
+
 def test_a_named_group_is_no_feature_and_widens_the_range():
     grouped, random = (
         train(visits(), **fields, **TREES).model for fields in ({"group": "k"}, {"split": "random"})
