@@ -13,9 +13,10 @@ from scipy.special import entr, softmax
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.member import votes_by_class
-from softmargin.noise.fitting import Fit, NoiseFitter
+from softmargin.noise.fitting import NoiseFitter
 from softmargin.noise.likelihood import MOST_ROWS, Labels, Tick
 from softmargin.noise.model import NoiseModel, blocks_of, chances_of_error
+from softmargin.noise.objective import Fit
 
 _ROWS_FOR_A_LABELLER, _MOST_CELLS = 100, 3_000_000
 _FACTORS = np.array([1, 0.75, 0.5, 0.25, 0])  # of the fitted noise, at which the likelihood is traced
@@ -93,7 +94,7 @@ def _judge(fit: Fit, votes: Floats32, labels: Labels, tick: Tick) -> _Judged:
     for rows in blocks_of(*probabilities.shape):
         tick()
         given = labels.given[rows]
-        probabilities[rows] = softmax(fit.scales * votes_by_class(votes[rows]) + fit.intercepts, axis=1)
+        probabilities[rows] = softmax(fit.logits(votes_by_class(votes[rows])), axis=1)
         posterior = fit.noise.posterior(probabilities[rows], given, labels.labellers[rows])
         wrong += chances_of_error(posterior, given).sum()
         expected = (probabilities[rows] @ fit.noise.confusion).argmax(axis=1)

@@ -4,6 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, eye_array
 from scipy.special import kl_div
 
 from softmargin.arrays import Floats, Ints
@@ -23,6 +24,18 @@ class Pairs(NamedTuple):
 
     def take(self, which: NDArray[np.bool_]) -> "Pairs":
         return Pairs(self.true[which], self.taken_for[which], self.odds[which])
+
+    def contrasts(self, classes: int) -> csr_array:
+        """(pairs, classes), whichever way each is taken: 1 for one of its classes, and −1 for the other."""
+        first, second = np.unique(np.sort([self.true, self.taken_for], axis=0), axis=1)
+        identity = eye_array(classes, format="csr")
+        return identity[first] - identity[second]
+
+    def reverses(self) -> NDArray[np.bool_]:
+        """Of two classes that are each taken for the other, marks the rarer direction."""
+        odds = np.zeros((max(self.true.max(), self.taken_for.max()) + 1,) * 2)
+        odds[self.true, self.taken_for] = self.odds
+        return odds[self.taken_for, self.true] > self.odds
 
 
 def suspected_pairs(logits: Floats, labels: Labels, slip: float) -> list[Pairs]:

@@ -36,6 +36,16 @@ def test_the_confused_pair_is_found_in_its_direction(classes):
     assert low <= np.mean(given != true) <= high < low + 0.08
 
 
+def test_two_classes_confused_both_ways_are_told_from_two_that_overlap():
+    random, true, votes = classes_and_votes(np.full(4, 1 / 4), 4)
+    swapped = np.where((true < 2) & (random.random(len(true)) < 0.25), 1 - true, true)
+    confusion = examine(votes, swapped)[0].noise.confusion
+    np.testing.assert_allclose([confusion[0, 1], confusion[1, 0]], 0.25, atol=0.05)
+
+    votes[true < 2, :2] = 4 + random.normal(size=((true < 2).sum(), 2)) + np.eye(2)[true[true < 2]]
+    assert examine(votes, true)[1].mean() < 0.03
+
+
 def test_each_labellers_care_is_found_even_one_who_inverts():
     random, true, votes = classes_and_votes([0.5, 0.5], 2)
     slips, who = np.array([0.02, 0.5, 0.1, 0.02, 0.9]), random.integers(5, size=len(true))
