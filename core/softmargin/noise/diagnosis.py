@@ -14,11 +14,11 @@ from scipy.special import entr, softmax
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.member import votes_by_class
 from softmargin.noise.fitting import NoiseFitter
-from softmargin.noise.likelihood import MOST_ROWS, Labels, Tick
+from softmargin.noise.likelihood import Budget, Labels, Tick
 from softmargin.noise.model import NoiseModel, blocks_of, chances_of_error
 from softmargin.noise.objective import Fit
 
-_ROWS_FOR_A_LABELLER, _MOST_CELLS = 100, 3_000_000
+_ROWS_FOR_A_LABELLER, _MOST_GROWTH = 100, 20  # many labellers need more rows than the budget has
 _FACTORS = np.array([1, 0.75, 0.5, 0.25, 0])  # of the fitted noise, at which the likelihood is traced
 _CHANCE = 0.01  # a share of stray labels that is no evidence of noise
 
@@ -43,10 +43,11 @@ class _Judged(NamedTuple):
     misses: Floats  # for each class, the rows whose label is not the one to be expected
 
 
-def diagnose(votes: Floats, labels: Labels, tick: Tick, groups: Ints | None = None) -> Diagnosis:
+def diagnose(votes: Floats, labels: Labels, budget: Budget, groups: Ints | None = None) -> Diagnosis:
     """`votes` is (rows, vote columns), and `groups` is as a `Sample` has them."""
-    labellers = int(labels.labellers.max()) + 1
-    most = max(MOST_ROWS, min(_ROWS_FOR_A_LABELLER * labellers, _MOST_CELLS // labels.classes))
+    labellers, tick = int(labels.labellers.max()) + 1, budget.tick
+    most = budget.rows(labels.classes)
+    most = int(np.clip(_ROWS_FOR_A_LABELLER * labellers, most, _MOST_GROWTH * most))
     rows, fitted = labels.thinned(np.arange(len(votes)), most)
     if groups is not None:  # copies of a row are no further evidence
         traits = np.column_stack([fitted.given, fitted.labellers, groups[rows], votes[rows, 0]])
@@ -94,7 +95,7 @@ def _judge(fit: Fit, votes: Floats32, labels: Labels, tick: Tick) -> _Judged:
     for rows in blocks_of(*probabilities.shape):
         tick()
         given = labels.given[rows]
-        probabilities[rows] = softmax(fit.logits(votes_by_class(votes[rows])), axis=1)
+        probabilities[rows] = softmax(fit.logits(votes_by_class(votes[rows].astype(np.float64))), axis=1)
         posterior = fit.noise.posterior(probabilities[rows], given, labels.labellers[rows])
         wrong += chances_of_error(posterior, given).sum()
         expected = (probabilities[rows] @ fit.noise.confusion).argmax(axis=1)

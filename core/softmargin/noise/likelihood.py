@@ -7,6 +7,7 @@
 Losses are in nats, summed over rows of average weight 1.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
@@ -17,11 +18,24 @@ from softmargin.arrays import Floats, Ints
 from softmargin.compiled import exp64, fast_kernel
 from softmargin.learners.sample import Sample
 
-Tick = Callable[[], None]  # called in long loops; may raise to cancel
+Tick = Callable[[], None]
 
 CHECKED = -1  # in place of a labeller: the label is known to be the true class
-MOST_ROWS = 12_000  # more would hardly move so few parameters
 INTERCEPT_RIDGE = 0.01  # keeps a fit finite where a class has no rows
+
+_MOST_ROWS, _MOST_CELLS = 12_000, 1_200_000  # more would hardly move so few parameters
+_CELLS_IN_A_SECOND = 40_000  # of a job's time limit, of which all such fits then take about a seventh
+
+
+class Budget(NamedTuple):
+    """What a job allows the fits to its votes."""
+
+    tick: Tick = lambda: None  # called in long loops; may raise to cancel
+    time_limit: float = math.inf
+
+    def rows(self, classes: int) -> int:
+        cells = min(_MOST_CELLS, _CELLS_IN_A_SECOND * max(self.time_limit, 1))
+        return min(_MOST_ROWS, max(int(cells / classes), 5 * classes))
 
 
 class Labels(NamedTuple):

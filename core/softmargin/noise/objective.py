@@ -8,6 +8,7 @@ The factors and gains let two classes overlap more than the rest. Without them t
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array
 from scipy.special import expit, logit
 
@@ -73,7 +74,7 @@ class Objective:
         is_known = (self._workloads >= _FEWEST_LABELS) & (len(self._workloads) > 1)
         factor_reach = 3.0 * (classes > 2)  # two classes share one vote
         # For each part of a point: its bounds, and about how sharply the loss curves along it.
-        axes = (
+        axes: tuple[tuple[ArrayLike, ArrayLike, ArrayLike], ...] = (
             (0, np.inf, 0.02 * rows),
             (-factor_reach, factor_reach, 0.2 * self._sizes + 10),
             (-0.5, 0.5, 0.5 * rows / classes + 10),

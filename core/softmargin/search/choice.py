@@ -72,11 +72,11 @@ def _diagnose(search: Search, candidates: list[Floats32]) -> Diagnosis:
     """From every candidate, however slow to score."""
     # Weights say which rows matter, not which labels are wrong.
     sample = replace(search.sample, sample_weight=np.ones(len(search.sample)))
-    blend = Stack.of(candidates, sample, search.held_out(), tick=search.tick).fit()
+    blend = Stack.of(candidates, sample, search.held_out(), None, search.budget).fit()
     if sample.soft_labels is not None:  # they are of the true class already, and the retrainer has the noise
         none = NoiseModel.none(sample.classes, Labels.of(sample).labellers.max() + 1)
         return Diagnosis(blend.link.apply(blend.votes(candidates))[1].astype(np.float32), none, none, (0, 1))
-    return diagnose(blend.votes(candidates), Labels.of(sample), search.tick, sample.groups)
+    return diagnose(blend.votes(candidates), Labels.of(sample), search.budget, sample.groups)
 
 
 def best_trial(search: Search, without: int | None, noise: NoiseModel) -> Blend:

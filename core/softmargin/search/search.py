@@ -9,6 +9,7 @@ from scipy.special import xlogy
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.model.summary import Candidate
+from softmargin.noise.likelihood import Budget
 from softmargin.noise.model import NoiseModel
 from softmargin.reports.metrics import log_losses
 from softmargin.search.fitting import share_work
@@ -44,7 +45,7 @@ class Search:
             self.sample = self.sample[self._all_folds[0].held_out]
             self._all_folds = [Fold(np.arange(0), np.arange(len(self.sample)))]
         self.folds = [fold for fold in self._all_folds if fold.validates]
-        self.tick = schedule.clock.tick
+        self.budget = Budget(schedule.clock.tick, schedule.clock.time_limit)
         self.trials: list[Trial] = []
 
     def try_out(self, candidates: Sequence[Candidate], stage: Stage = SEARCHING) -> Self:
@@ -80,7 +81,7 @@ class Search:
     def stack(
         self, votes: Sequence[Floats32], without: int | None = None, noise: NoiseModel | None = None
     ) -> Stack:
-        return Stack.of(votes, self.sample, self.held_out(without), noise, self.tick)
+        return Stack.of(votes, self.sample, self.held_out(without), noise, self.budget)
 
     def blended_loss(self, trials: Sequence[Trial]) -> float:
         """The `log_loss` of their best blend."""

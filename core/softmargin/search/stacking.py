@@ -14,7 +14,7 @@ from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.learners.sample import Sample
 from softmargin.model.link import Link
 from softmargin.model.member import votes_by_class
-from softmargin.noise.likelihood import CHECKED, INTERCEPT_RIDGE, MOST_ROWS, Labels, Tick, log_loss, minimise
+from softmargin.noise.likelihood import CHECKED, INTERCEPT_RIDGE, Budget, Labels, Tick, log_loss, minimise
 from softmargin.noise.model import NoiseModel
 
 # Weak priors, which keep the fit finite on separable rows.
@@ -64,16 +64,16 @@ class Stack:
         candidates: Sequence[Floats32],
         sample: Sample,
         rows: Ints,
-        noise: NoiseModel | None = None,
-        tick: Tick = lambda: None,
+        noise: NoiseModel | None,
+        budget: Budget,
     ) -> Self:
         """The votes on these rows of a sample, whose labels have that noise, or none."""
-        rows, labels = Labels.of(sample).thinned(rows, MOST_ROWS)
+        rows, labels = Labels.of(sample).thinned(rows, budget.rows(sample.classes))
         if sample.soft_labels is not None:
             places, labels = _hardened(sample.soft_labels[rows], labels)
             rows = rows[places]
         noise = noise or NoiseModel.none(sample.classes, labels.labellers.max(initial=0) + 1)
-        return cls(np.array([votes[rows] for votes in candidates]), labels, noise, tick)
+        return cls(np.array([votes[rows] for votes in candidates]), labels, noise, budget.tick)
 
     def fit(self) -> Blend:
         theta, intercepts, log_floor = self._minimise(0.0, _EVENNESS)

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import softmax
 
 from softmargin.noise.diagnosis import diagnose
-from softmargin.noise.likelihood import Labels
+from softmargin.noise.likelihood import Budget, Labels
 from softmargin.noise.model import chances_of_error
 
 
@@ -18,7 +18,9 @@ def classes_and_votes(shares, separation, rows=4000, seed=0):
 
 def examine(votes, given, labellers=None, tick=lambda: None):
     labellers = np.zeros(len(given), int) if labellers is None else labellers
-    found = diagnose(votes, Labels(given, labellers, np.ones(len(given)), max(votes.shape[1], 2)), tick)
+    found = diagnose(
+        votes, Labels(given, labellers, np.ones(len(given)), max(votes.shape[1], 2)), Budget(tick)
+    )
     return found, chances_of_error(found.noise.posterior(found.probabilities, given, labellers), given)
 
 

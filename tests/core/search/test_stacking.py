@@ -4,6 +4,7 @@ from scipy.special import expit
 
 from softmargin.encoded import Encoded
 from softmargin.learners.sample import Sample
+from softmargin.noise.likelihood import Budget
 from softmargin.noise.model import NoiseModel
 from softmargin.search.stacking import Stack
 
@@ -27,7 +28,7 @@ def sample_of(labels, soft_labels=None):
 
 
 def stack_of(votes, sample, noise=None):
-    return Stack.of(votes, sample, np.arange(len(sample)), noise)
+    return Stack.of(votes, sample, np.arange(len(sample)), noise, Budget())
 
 
 @pytest.mark.parametrize(("flip_zero", "flip_one"), [(0.0, 0.0), (0.2, 0.2), (0.3, 0.0)])

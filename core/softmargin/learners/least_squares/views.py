@@ -21,7 +21,7 @@ class View(NamedTuple):
         offsets = np.sort(np.abs(points - medians), axis=0)
         ties = (offsets == 0).sum(axis=0)  # left out, or a mostly zero column would have no spread
         deviations = _middle(offsets, ties)
-        sharpness = 1 / (at * deviations + np.float32(1e-9))
+        sharpness = np.reciprocal(at * deviations + 1e-9, dtype=np.float32)
         bent = np.arcsinh((points - medians) * sharpness)
         spreads = np.where(is_number, bent.std(axis=0), np.ptp(bent, axis=0))
         factors = np.divide(1, spreads, out=np.zeros_like(spreads), where=spreads > 0)
