@@ -16,6 +16,7 @@ from softmargin.search.search import Trial
 
 ROWS_WORTH_POLISHING = 5000  # up to here, finer folds and shorter steps are both cheap and a gain
 FINER_FOLDS = 8
+_MOST_CLASSES_OVER_TEXT = 20  # each class adds both a score to split on and an ensemble
 _SECONDS = 200  # to plan for, on one core, if there is no time limit
 
 
@@ -27,8 +28,6 @@ def candidates(
     How many there are follows from shapes alone, not from a clock, so that the search is repeatable.
     """
     seconds = min(time_limit, _SECONDS)
-    if not len(sample.levels) and learner is None and not params:  # text alone, where boosting adds nothing
-        return _direct(DIRECT["linear"], sample, seconds)
     affordable = int(0.5 * seconds / seconds_for_trees(sample))
     found = []
     if learner in (None, "svm"):
@@ -39,6 +38,14 @@ def candidates(
     if learner is None and affordable > 12:  # a net takes as long as many trees
         found += boosted_candidates("rbf", BOOSTED["rbf"].candidates(sample)[:1], {}, sample)
     return found
+
+
+def text_candidates(sample: Sample, time_limit: float) -> list[Candidate]:
+    """For a table that rests on its text. Trees add only what other columns do in combination with it."""
+    linear = _direct(DIRECT["linear"], sample, 0.5 * min(time_limit, _SECONDS))
+    is_affordable = sample.classes <= _MOST_CLASSES_OVER_TEXT and time_limit > 4 * seconds_for_trees(sample)
+    trees = BOOSTED["tree"].candidates(sample)[1:2] if len(sample.levels) and is_affordable else []
+    return linear + boosted_candidates("tree", trees, {}, sample)
 
 
 def direct_candidates(sample: Sample, time_limit: float, *, of_text: bool) -> list[Candidate]:

@@ -10,6 +10,7 @@ from softmargin.search.parameters import C_LADDER, expand
 from softmargin.search.racing import race
 from softmargin.search.schedule import REFINING, Schedule
 from softmargin.search.search import Search
+from softmargin.search.text_probe import rests_on_text
 
 Selection = tuple[list[Candidate], Choice | None]
 
@@ -33,7 +34,9 @@ def select(method: Method, schedule: Schedule) -> Selection:
         return _choose_one(method, schedule, folds)
 
     is_large = len(sample) > auto.ROWS_WORTH_POLISHING
-    if is_large and len(sample.levels) and method.learner in (None, "tree") and not method.params:
+    if method.learner is None and not method.params and rests_on_text(sample):
+        candidates = auto.text_candidates(sample, schedule.clock.time_limit)
+    elif is_large and len(sample.levels) and method.learner in (None, "tree") and not method.params:
         candidates = race(schedule, folds, method.learner)
     else:
         candidates = auto.candidates(sample, method.learner, method.params, schedule.clock.time_limit)

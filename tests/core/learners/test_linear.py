@@ -15,6 +15,7 @@ from softmargin.learners.linear.learner import LINEAR, LinearLearner
 from softmargin.learners.linear.predictor import LinearModel
 from softmargin.learners.linear.text_scores import score_texts
 from softmargin.learners.sample import Sample
+from softmargin.search.text_probe import rests_on_text
 from tests.support.texts import topic_texts
 
 
@@ -117,6 +118,14 @@ def test_the_scores_that_boosting_trains_on_never_saw_their_own_label():
     (scorer,), scored = score_texts(FitContext(sample))
     assert np.corrcoef(scorer.scores(sample.rows)[:, 0], sample.labels)[0, 1] > 0.5
     assert np.corrcoef(scored.matrix[:, 0], sample.labels)[0, 1] < 0.2
+
+
+def test_a_table_rests_on_its_text_only_if_that_says_far_more_than_the_other_columns():
+    noise = np.random.default_rng(3).normal(size=(300, 1))
+    sample = text_sample(300, dense=noise, levels=(0,))
+    assert rests_on_text(sample)
+    assert not rests_on_text(text_sample(300, dense=noise / 2 + sample.labels[:, None], levels=(0,)))
+    assert not rests_on_text(replace(sample, labels=sample.labels[::-1]))
 
 
 @pytest.mark.parametrize(
