@@ -16,7 +16,7 @@ from softmargin.tables.table import RowNumbers, Table
 from store.chunks import read_chunks, read_range, write_chunks
 from store.database import Database, lock
 from store.records import Page, read_page, select_fields
-from store.schema import datasets, table_chunks, tables
+from store.schema import datasets, table_chunks, tables, versions
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,17 @@ def list_datasets(database: Database, *, limit: int, offset: int = 0) -> Page[Da
         return read_page(connection, _DATASETS.order_by(datasets.c.serial.desc()), Dataset, limit, offset)
 
 
+def list_dataset_models(database: Database, dataset_ids: Collection[str]) -> dict[str, list[str]]:
+    """For each dataset, the versions that were trained on it, as NAME@VERSION."""
+    query = select(versions.c.dataset, versions.c.name, versions.c.version)
+    query = query.where(versions.c.dataset.in_(dataset_ids)).order_by(versions.c.name, versions.c.version)
+    models: dict[str, list[str]] = {dataset_id: [] for dataset_id in dataset_ids}
+    with database.read() as connection:
+        for dataset_id, name, version in connection.execute(query):
+            models[dataset_id].append(f"{name}@{version}")
+    return models
+
+
 def insert_dataset(connection: Connection, new: NewDataset) -> str:
     dataset_id, table_id = uuid4().hex, hashlib.sha256(new.data).hexdigest()
     lock(connection, f"table {table_id}")
@@ -90,5 +101,5 @@ def find_dataset(connection: Connection, dataset_id: str, *, for_update: bool = 
     query = _DATASETS.where(datasets.c.id == dataset_id)
     row = connection.execute(query.with_for_update() if for_update else query).first()
     if row is None:
-        raise NotFoundError(f"There is no dataset {dataset_id!r}. GET /datasets lists those that exist.")
+        raise NotFoundError(f"There is no dataset {dataset_id!r}.")
     return Dataset(*row)

@@ -152,7 +152,7 @@ def move_job(connection: Connection, which: ColumnElement[bool], **values: Any) 
 def _find_job(connection: Connection, job_id: str) -> Job:
     row = connection.execute(_JOBS.where(jobs.c.id == job_id)).first()
     if row is None:
-        raise NotFoundError(f"There is no job {job_id!r}. GET /jobs lists those that exist.")
+        raise NotFoundError(f"There is no job {job_id!r}.")
     return Job(*row)
 
 

@@ -82,7 +82,7 @@ def read_report(database: Database, name: str, version: int) -> bytes:
     if not report:
         raise ConflictError(
             f"{name}@{version} was imported, so nothing is known of its training rows. "
-            "Post a labelled table to its /margins, or train it again here."
+            "Send it a labelled table, or train it again here."
         )
     return report
 

@@ -72,12 +72,12 @@ def last_revision(connection: Connection) -> int:
 
 
 def unknown_model(name: str) -> NotFoundError:
-    return NotFoundError(f"There is no model {name!r}. GET /models lists those that exist.")
+    return NotFoundError(f"There is no model {name!r}.")
 
 
 def unknown_version(name: str, version: int) -> NotFoundError:
-    return NotFoundError(f"Model {name!r} has no version {version}. GET /models/{name}/versions lists them.")
+    return NotFoundError(f"Model {name!r} has no version {version}.")
 
 
 def unknown_alias(name: str, alias: str) -> NotFoundError:
-    return NotFoundError(f"Model {name!r} has no alias {alias!r}. GET /models lists each model's aliases.")
+    return NotFoundError(f"Model {name!r} has no alias {alias!r}.")

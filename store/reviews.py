@@ -85,9 +85,7 @@ def delete_review(database: Database, scope: Scope, row: int) -> None:
         if not connection.execute(
             delete(reviews).where(scope.covers(reviews), reviews.c.row == row)
         ).rowcount:
-            raise NotFoundError(
-                f"Row {row} has no review. GET /models/{{ref}}/reviews lists those that have."
-            )
+            raise NotFoundError(f"Row {row} has no review.")
 
 
 def require_one_table(database: Database, name: str) -> None:

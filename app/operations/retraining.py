@@ -23,7 +23,7 @@ def queue_retraining(context: Context, served: Served, upload: Upload, idempoten
     version = get_version(database, served.name, served.version)
     if version.request is None:
         raise ConflictError(
-            f"{served.reference} was imported, so its table and request are unknown. Use /train."
+            f"{served.reference} was imported, so its table and request are unknown. Train it on a table."
         )
     earlier_request = TrainRequest.model_validate(version.request)
     contents = unpack(upload, context.settings.limits)

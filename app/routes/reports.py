@@ -2,7 +2,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Header, Query, Request, Response
 
-from app.operations import margins, suspects
+from app.operations import margins, same_labels, suspects
 from app.routes import examples
 from app.routes.bodies import TEXT, table_body
 from app.routes.common import Ref, respond, upload_of
@@ -10,6 +10,7 @@ from app.routes.shapes import Suspects
 from app.state.service import TheService
 from app.wire.replies import SVG, Reply, prefers
 from softmargin.model.summary import History
+from softmargin.reports.same_labels import SameLabels
 
 router = APIRouter(tags=["Reports"])
 
@@ -42,6 +43,19 @@ async def post_margins(ref: Ref, request: Request, service: TheService) -> Respo
 async def get_history(ref: Ref, service: TheService) -> Response:
     """The figures of each boosting round, and the candidates that were tried."""
     return respond(Reply((await service.current(ref)).model.history.model_dump_json().encode()))
+
+
+@router.get("/models/{ref}/categories")
+async def get_categories(ref: Ref, service: TheService) -> dict[str, list[str]]:
+    """Each category feature's values, the commonest first. A model keeps no rare value's text."""
+    features = (await service.current(ref)).model.encoder.features
+    return {feature.name: list(feature.choices) for feature in features if feature.choices is not None}
+
+
+@router.get("/models/{ref}/comparison")
+async def get_comparison(ref: Ref, service: TheService) -> SameLabels:
+    """The validation error of each version with this one's rows, against the labels of the first of them."""
+    return await service.delegate(same_labels.compare_versions, await service.current(ref))
 
 
 @router.get(

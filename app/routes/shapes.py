@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from softmargin.arrays import Label
 from softmargin.model.summary import Summary
 from softmargin.model.upgrade import read_summary
+from softmargin.training.advice import is_near_chance
 from store.jobs import State
 from store.models import ModelName, Version
 
@@ -38,6 +39,7 @@ class Dataset(Record):
     rows: int
     columns: list[Column]
     warnings: list[str]
+    models: list[Reference] = Field([], description="The versions that were trained on it.")
     created_at: datetime
 
 
@@ -64,17 +66,26 @@ class Identity(BaseModel):
     aliases: list[str] = Field(description="Those that point at this version.")
     job: str | None = Field(description="Null for an import, and once the job is deleted.")
     dataset: str | None = Field(description="Null for an import, and once the dataset is deleted.")
+    near_chance: bool = Field(
+        description="It hardly beats the commonest class, so it cannot tell how many labels are wrong."
+    )
     created_at: datetime
 
     @classmethod
     def of(cls, version: Version, aliases: dict[str, int]) -> Self:
         own = sorted(alias for alias, number in aliases.items() if number == version.version)
         identity = vars(version) | {"model": f"{version.name}@{version.version}", "aliases": own}
-        return cls.model_validate(dict(read_summary(version.summary)) | identity, from_attributes=True)
+        summary = read_summary(version.summary)
+        identity["near_chance"] = is_near_chance(summary)
+        return cls.model_validate(dict(summary) | identity, from_attributes=True)
 
 
 class Model(Summary, Identity):
     """For a blend, `learner` and `params` are those of the member with the largest share."""
+
+    request: dict[str, Any] | None = Field(
+        description="The training fields that were given, unless imported."
+    )
 
 
 class Error(BaseModel):

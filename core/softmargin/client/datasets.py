@@ -23,6 +23,10 @@ class DatasetRoutes(Connection):
         """One stored table's size, columns and warnings."""
         return self._get(path_of("datasets", id))
 
+    def preview(self, id: str) -> Record:
+        """A stored table's `columns`, each with a few `values` and, in `left_out`, why it would go unused."""
+        return self._get(path_of("datasets", id, "preview"))
+
     def delete_dataset(self, id: str) -> None:
         """Deletes a table. Its models go on predicting."""
         self._send("DELETE", path_of("datasets", id))

@@ -14,6 +14,14 @@ class ReportRoutes(Connection):
         """The figures of each boosting round, and the candidates that were tried."""
         return self._get(path_of("models", model, "history"))
 
+    def categories(self, model: str) -> Record:
+        """Each category feature's values, the commonest first."""
+        return self._get(path_of("models", model, "categories"))
+
+    def comparison(self, model: str) -> Record:
+        """The `versions` with this one's rows, each with its error on the labels of the first of them."""
+        return self._get(path_of("models", model, "comparison"))
+
     def margins(self, model: str, table: TableLike = None, **options: Any) -> Record:
         """The margin distribution on the training rows, or on a labelled table.
 

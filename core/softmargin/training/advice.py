@@ -21,8 +21,7 @@ def advise(summary: Summary, report: Report, choice: Choice | None) -> Iterator[
     if searched_in_haste or any(member.stopped == "time_limit" for member in summary.members):
         yield "The time limit cut training short. A longer one may give a better model."
 
-    metrics = summary.metrics.validation or summary.metrics.training
-    if metrics.error >= 0.9 * (metrics.baseline_error or 0) and (metrics.auc or 0.5) < 0.6:
+    if is_near_chance(summary):
         remedy = "Check that the features say something about the target."
         if summary.params.get("depth") == 1:
             remedy = "Trees of depth 1 cannot combine columns: try deeper trees, with a larger depth."
@@ -35,6 +34,11 @@ def advise(summary: Summary, report: Report, choice: Choice | None) -> Iterator[
 
     if summary.algorithm == "lp_reg" and np.mean(np.abs(report.margins) < 1e-6) > 0.25:
         yield "The vote is zero on many rows, as when nu is below the share of wrong labels. Raise nu."
+
+
+def is_near_chance(summary: Summary) -> bool:
+    metrics = summary.metrics.validation or summary.metrics.training
+    return metrics.error >= 0.9 * (metrics.baseline_error or 0) and (metrics.auc or 0.5) < 0.6
 
 
 def _leaning(summary: Summary) -> Iterator[str]:
