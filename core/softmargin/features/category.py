@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 FEWEST_ROWS_NAMED = 10
 _DIGITS = 16  # of one hash
 _MOST_REMEMBERED = 50_000
+UNSEEN = -1.0  # a code that target statistics tell from a missing value, and that all else takes for one
+_LONG_TAIL = 10  # rare categories; where training met so many, new ones are no sign of a gap in the data
 
 
 class Category(Feature, frozen=True, tag="category"):
@@ -77,6 +79,10 @@ class Category(Feature, frozen=True, tag="category"):
     def choices(self) -> tuple[str, ...]:
         return self.categories
 
+    @property
+    def unseen_code(self) -> float:
+        return UNSEEN if len(self.hashes) >= _LONG_TAIL else math.nan
+
     def encode(self, cells: Cells, warnings: list[str]) -> list[Floats32]:
         values, positions = cells.distinct()
         notation = self.notation and self.notation.updated(cells.shown)
@@ -86,10 +92,14 @@ class Category(Feature, frozen=True, tag="category"):
         if unseen := [value for value, code in zip(values, found, strict=True) if code is None]:
             warnings.append(
                 f"Column {quote(self.name)} has categories that training never saw: "
-                f"{quote_some(list(dict.fromkeys(map(category_key, unseen))))}. They count as missing."
+                f"{quote_some(list(dict.fromkeys(map(category_key, unseen))))}. "
+                f"They count as {'new' if self.unseen_code == UNSEEN else 'missing'}."
             )
-        if self.complete and np.isnan(codes).sum() > len(unseen):
-            is_gap = np.isnan(codes) & np.array([code is not None for code in found])
+        is_gap = np.isnan(codes)
+        if unseen:
+            is_unseen = np.array([code is None for code in found])
+            codes[is_unseen], is_gap[is_unseen] = self.unseen_code, False
+        if self.complete and is_gap.any():
             self.warn_of_gaps(is_gap[positions], cells, warnings)
         return [codes[positions]]
 

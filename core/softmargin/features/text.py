@@ -1,6 +1,5 @@
 """A column of texts, as weighted n-grams. An untidy category, such as a job title, is a category too."""
 
-import math
 from typing import TYPE_CHECKING, Any, Self
 
 from softmargin.arrays import Floats32
@@ -58,13 +57,13 @@ class Text(Feature, frozen=True, tag="text"):
     def shortcut(self) -> Shortcut:
         if self.category is None:
             return lambda cell: ()
-        known = self.category.shortcut()
+        known, unseen = self.category.shortcut(), self.category.unseen_code
 
         def code(cell: Any) -> float:
             try:
                 return known(cell)
             except KeyError:
-                return math.nan
+                return unseen
 
         return code
 

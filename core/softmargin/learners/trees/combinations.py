@@ -116,10 +116,10 @@ class _Residuals:
         return self._fit(hash_rows(self._matrix, padded(columns)))[1]
 
     def join(self, columns: Combination) -> float:
-        """Its gain, as a share of the loss of guessing."""
+        """Its gain beyond chance, as a share of the loss of guessing."""
         steps, gain = self._fit(hash_rows(self._matrix, padded(columns)))
         self._move(_SHRINKAGE * steps)
-        return gain / self._loss_of_guessing
+        return max(gain - _LEAST_GAIN / 2, 0) / self._loss_of_guessing
 
     def _move(self, steps: Floats32) -> None:
         self._log_odds += steps

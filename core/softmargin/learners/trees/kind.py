@@ -29,7 +29,7 @@ def has_many_categories(sample: Sample) -> bool:
 def _candidates(sample: Sample) -> list[Settings]:
     if len(sample) <= _MANY_ROWS and not has_many_categories(sample):
         return _CANDIDATES
-    return [settings | {"target_statistics": TARGET_STATISTICS} for settings in _CANDIDATES]
+    return [settings | {"target_statistics": TARGET_STATISTICS // 2} for settings in _CANDIDATES]
 
 
 def _make(

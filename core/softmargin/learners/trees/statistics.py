@@ -25,7 +25,7 @@ _INNER_FOLDS = 6
 _PRIOR_ROWS = 2.5
 _CLASSES_APART = 6  # with more, only the commonest class and its share are kept
 _HALF_THE_BINS = 47
-_MOST_BUCKETS = 2**22
+_MOST_BUCKETS, _MOST_CODES = 2**22, 2**17
 
 
 Combination = tuple[int, ...]  # of one or more columns
@@ -98,7 +98,9 @@ def padded(columns: Sequence[int]) -> Ints:
 def _tabulate(sample: Sample, hashes: Ints, fewest: int, folds: Sequence[Ints]) -> tuple[Bytes, Bytes]:
     """The bins of each bucket, and those of each training row."""
     distinct = int(np.count_nonzero(np.bincount(hashes & (_bucket_count(len(hashes), 4) - 1))))
-    size = max(_bucket_count(distinct, 8), min(_bucket_count(distinct, 64), 2**17))
+    size = max(
+        _bucket_count(distinct, 8), min(_bucket_count(distinct, 64), _bucket_count(len(hashes), 2), 2**17)
+    )
     slots = hashes & (size - 1)
     is_used = np.bincount(slots, minlength=size) > 0
     cells, count = (np.cumsum(is_used) - 1)[slots], int(is_used.sum())
@@ -164,6 +166,8 @@ def _bins(weights: Floats, cells: Ints, rows: Ints, prior: Floats, fewest: int) 
 @inlined
 def hash_row(matrix: Matrix, row: int, columns: Ints) -> Any:
     """31 bits from the row's values in these columns. All missing values are alike, and so are ±0."""
+    if columns[0] >= 0 > columns[1] and -1 <= matrix[row, columns[0]] < _MOST_CODES:
+        return np.int32(matrix[row, columns[0]] + 2)  # one column's codes then never share a bucket
     state = np.uint64(0)
     for column in columns:
         if column >= 0:
