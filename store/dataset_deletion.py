@@ -1,6 +1,5 @@
 """Deleting a dataset, and taking its cells out of the jobs and models that were made from it."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +7,7 @@ from sqlalchemy import Connection, delete, exists, select, update
 
 from softmargin.errors import ConflictError
 from softmargin.model.file import dump_model, load_model
-from softmargin.tables.cells import quote
+from softmargin.tables.redaction import without_cells
 from store.chunks import read_chunks, write_chunks
 from store.database import Database, lock
 from store.datasets import find_dataset
@@ -16,8 +15,6 @@ from store.schema import datasets, jobs, model_chunks, tables, versions
 
 ERROR_DELETED = "The job failed. The reason was deleted with its dataset, because it could quote cells."
 WARNINGS_DELETED = "Warnings that quoted cells were deleted with the dataset."
-
-_QUOTE = re.compile(r"(?<!\w)'|'(?!\w)")  # but not an apostrophe
 
 
 def delete_dataset(database: Database, dataset_id: str) -> None:
@@ -64,7 +61,7 @@ def _redact(connection: Connection, dataset_id: str, columns: list[str]) -> None
 
 
 def _without_cells(warnings: list[str], names: Iterable[Any]) -> list[str]:
-    """A cell may itself hold quotes, so a warning that quotes anything but these names goes whole."""
-    quoted = re.compile("|".join(re.escape(quote(name)) for name in set(names)))
-    kept = [warning for warning in warnings if not _QUOTE.search(quoted.sub(" ", warning))]
+    """A warning that quotes anything but these names goes whole."""
+    redacted = without_cells(warnings, names)
+    kept = [warning for warning, rest in zip(warnings, redacted, strict=True) if warning == rest]
     return kept if kept == warnings else [*kept, WARNINGS_DELETED]

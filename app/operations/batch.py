@@ -42,6 +42,9 @@ class RowBatch(msgspec.Struct, gc=False):
         """The column's cells under the request's spelling of its name, or nothing if it is absent."""
         return find_columns([name], self.rows, self.columns or [])
 
+    def lines(self) -> None:
+        return None
+
 
 class TableBatch(msgspec.Struct, gc=False):
     """A file's rows, or the chosen ones among them."""
@@ -66,7 +69,11 @@ class TableBatch(msgspec.Struct, gc=False):
 
     def column(self, name: str) -> dict[str, list[Any]]:
         spelling = self.table.find(name)
-        return {} if spelling is None else {spelling: self.table.values(spelling, self.chosen)}
+        return {} if spelling is None else {spelling: self.table.ids(spelling, self.chosen)}
+
+    def lines(self) -> list[int] | None:
+        """Each row's line in the file, if any was skipped."""
+        return self.table.line_numbers(self.chosen) if self.table.skipped else None
 
 
 Batch: TypeAlias = RowBatch | TableBatch

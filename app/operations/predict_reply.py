@@ -24,6 +24,8 @@ def json_reply(result: Result, *, with_votes: bool) -> Reply:
         "probabilities": None if prediction.probabilities is None else prediction.probabilities.tolist(),
         "warnings": result.warnings,
     }
+    if (lines := result.batch.lines()) is not None:
+        answer["line"] = lines
     if with_votes:
         answer["scores"] = prediction.votes.tolist()
     return Reply(_encode_json(answer))
@@ -37,6 +39,8 @@ def csv_reply(result: Result, *, with_votes: bool) -> Reply:
         columns |= zip([f"probability_{label}" for label in classes], prediction.probabilities.T, strict=True)
     if with_votes:
         columns |= zip([f"score_{label}" for label in classes], prediction.votes.T, strict=True)
+    if (lines := result.batch.lines()) is not None:
+        columns["line"] = lines
     ids = result.batch.column(model.id_column) if model.id_column else {}
     columns = dict(zip(named_apart(ids, columns), ids.values(), strict=True)) | columns
 

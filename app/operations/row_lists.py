@@ -1,13 +1,12 @@
 """Lists of training rows, such as suspects, with their ids and values, as JSON or CSV."""
 
-from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from app.operations.context import Context
 from app.operations.served import Served
-from app.operations.training_rows import read_training_column, read_training_table
+from app.operations.training_rows import read_training_rows
 from app.wire.replies import CSV, Reply, named_apart
 from softmargin.errors import ConflictError
 from softmargin.tables.writing import write_csv
@@ -19,9 +18,9 @@ def rows_as_json(
     context: Context, served: Served, head: dict[str, Any], field: str, columns: Columns, *, values: bool
 ) -> Reply:
     """The fields of `head`, and then the rows in `field`."""
-    id_column, cells = served.model.id_column, _cells(context, served, columns["row"], every_column=values)
-    if id_column in cells:
-        columns = {"row": columns["row"], "id": cells[id_column]} | columns
+    id_column = served.model.id_column
+    places, cells = _look_up(context, served, columns["row"], every_column=values)
+    columns = places | ({"id": cells[id_column]} if id_column in cells else {}) | columns
     if values:
         rows = zip(*cells.values(), strict=True)
         columns = columns | {"values": [dict(zip(cells, row, strict=True)) for row in rows]}
@@ -33,8 +32,9 @@ def rows_as_json(
 
 
 def rows_as_csv(context: Context, served: Served, columns: Columns, title: str, *, values: bool) -> Reply:
-    """The id follows the row's number, and the other values come last."""
-    cells = _cells(context, served, columns["row"], every_column=values)
+    """The id follows the row's number, the line follows the given columns, and the other values come last."""
+    places, cells = _look_up(context, served, columns["row"], every_column=values)
+    columns = columns | places
     names = dict(zip(cells, named_apart(cells, columns), strict=True))
     ids = {names[name]: cells[name] for name in cells if name == served.model.id_column}
     columns = {"row": columns["row"]} | ids | columns | {names[name]: cells[name] for name in cells}
@@ -48,12 +48,20 @@ def csv_reply(served: Served, body: bytes, title: str) -> Reply:
     )
 
 
-def _cells(context: Context, served: Served, rows: list[int], *, every_column: bool) -> Columns:
-    if every_column:
-        table = read_training_table(context.database, served)
-        return {name: table.values(name, rows) for name in table.names}
-    if id_column := served.model.id_column:
-        with suppress(ConflictError):  # a ranking outlives the table, and its ids do not
-            table = read_training_column(context.database, served, id_column)
-            return {id_column: table.values(id_column, rows)}
-    return {}
+def _look_up(
+    context: Context, served: Served, rows: list[int], *, every_column: bool
+) -> tuple[Columns, Columns]:
+    """The rows' places in their file, and their cells."""
+    id_column, places = served.model.id_column, {"row": rows}
+    names = None if every_column else [id_column or served.model.target]
+    try:
+        table = read_training_rows(context.database, served, rows, names)
+    except ConflictError:  # a ranking outlives the table, and its ids and lines do not
+        if every_column:
+            raise
+        return places, {}
+    cells = {name: table.values(name) for name in table.names if every_column}
+    if id_column:
+        cells[id_column] = table.ids(id_column)
+    lines = table.line_numbers()
+    return places if lines is None else places | {"line": lines}, cells

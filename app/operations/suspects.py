@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from app.operations.context import Context
 from app.operations.row_lists import rows_as_csv, rows_as_json
 from app.operations.served import Served
-from app.operations.training_rows import read_standing, read_training_column
+from app.operations.training_rows import read_standing, read_training_rows
 from app.wire.replies import Reply
 from softmargin.errors import ConflictError
 from softmargin.reports.suspects import (
@@ -48,6 +48,6 @@ def ranked(context: Context, served: Served, asked: Asked) -> Reply:
 def _labellers_in(context: Context, served: Served, rows: list[int]) -> list[Any]:
     name = served.model.summary.labeller or ""
     try:
-        return read_training_column(context.database, served, name).values(name, rows)
+        return read_training_rows(context.database, served, rows, [name]).values(name)
     except ConflictError:  # their names went with the table
         return [None] * len(rows)

@@ -1,6 +1,6 @@
 """What is stored of the rows that a model was trained on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from softmargin.reviews.standing import Standing, find_standing
 from softmargin.tables.storage import load_table
 from softmargin.tables.table import Table
 from store.database import Database
-from store.datasets import read_dataset
+from store.datasets import read_dataset, read_dataset_rows
 from store.models import get_version, read_report
 from store.reviews import Scope, read_reviews
 
@@ -31,6 +31,13 @@ def read_training_table(database: Database, served: Served) -> Table:
 
 def read_training_column(database: Database, served: Served, name: str) -> Table:
     return _read_column(database, _dataset_of(database, served), name)
+
+
+def read_training_rows(
+    database: Database, served: Served, rows: Sequence[int], names: Collection[str] | None = None
+) -> Table:
+    """A table of these rows alone. With `names`, only those columns."""
+    return read_dataset_rows(database, _dataset_of(database, served), rows, names)
 
 
 def review_scope(database: Database, served: Served) -> Scope:
@@ -59,7 +66,7 @@ def _table_for_reviews(context: Context, served: Served) -> Callable[[], Table]:
 
 @lru_cache(maxsize=2)
 def _read_column(database: Database, dataset: str, name: str) -> Table:
-    """One column costs a read of the whole table, which never changes, so the next page reuses it."""
+    """One column costs a read of the whole table, which never changes, so the next request reuses it."""
     return load_table(read_dataset(database, dataset), [name])
 
 

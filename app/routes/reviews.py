@@ -41,6 +41,7 @@ class Receipt(Totals):
 
 class QueuedRow(BaseModel):
     row: int
+    line: int | None = Field(None, description="In a text file or a sheet as it was sent, from 1.")
     id: Label | None = Field(None, description="Where the table has an id column.")
     label: Label
     suggested: Label = Field(description="The most probable true class, which may be the row's own label.")

@@ -88,7 +88,7 @@ class Fitting(FittedState):
         self._adopt(trained.model, [names[at] for at in others], header and [header[at] for at in others])
         id_column = trained.model.id_column
         self._table, self._report, self._gives_pandas = table, trained.report, gives_pandas
-        self._ids = table.values(id_column) if id_column else None
+        self._ids = table.ids(id_column) if id_column else None
         self._layout, self._last_request = layout, request
         self._reviews = {review.row: review for review in frozen.reviews} if frozen else {}
 

@@ -56,7 +56,7 @@ class Feature(
         return 0
 
     @property
-    def choices(self) -> tuple[str, ...] | None:
+    def choices(self) -> list[str] | None:
         """The values that a description may list."""
         return None
 

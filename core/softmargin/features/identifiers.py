@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from softmargin.features.wording import holds_text
-from softmargin.tables.names import is_numbered
+from softmargin.tables.names import is_numbered, name_words
 from softmargin.tables.table import Column, Table
 
 _FEWEST_ROWS = 10
@@ -18,7 +18,8 @@ _ID_WORD = re.compile(
 )
 # These also end the names of measurements, so they count only where no value repeats.
 _SERIAL_WORD = re.compile(r"\b(no|nr|num|number|key|code)$|^(index|idx|row|rownames|rownum|serial|pk)$")
-_SAVED_INDEX = re.compile(r"unnamed 0|index level 0|#")
+_SAVED_INDEX = re.compile(r"unnamed 0( \d)?|index level \d|#")
+_CALENDAR_WORD = r"(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 
 
 class Identifier(NamedTuple):
@@ -28,7 +29,7 @@ class Identifier(NamedTuple):
 
 
 def find_identifier(table: Table, column: Column) -> Identifier | None:
-    cells, words = table.cells(column.name), words_of(column.name)
+    cells, words = table.cells(column.name), name_words(column.name)
     is_first = column is table.columns[0]
     is_unnamed = is_first and is_numbered(column.name) and not all(map(is_numbered, table.names))
     if is_unnamed and column.type == "text" and holds_text(table, column, _WORDS_BEYOND_A_NAME):
@@ -42,15 +43,36 @@ def find_identifier(table: Table, column: Column) -> Identifier | None:
         if says_id and (is_unique or distinct > max(table.rows / 2, _FEWEST_ROWS)):
             return Identifier("id", distinct >= 0.9 * table.rows, by_name=True)
         if is_unique and table.rows >= _FEWEST_ROWS and not _may_be_words(table, column):
-            return Identifier("id", names_rows=True, by_name=True)
+            is_unread = not _SERIAL_WORD.search(words) and is_unread_quantity(table, column)
+            return None if is_unread else Identifier("id", names_rows=True, by_name=True)
+    if _is_saved_index(table, column, words, is_unnamed):
+        return Identifier("row number", names_rows=cells.n_unique() == table.rows, by_name=False)
     if column.type == "number" and table.rows >= _FEWEST_ROWS and _counts_rows(table, column, is_first):
         return Identifier("row number", names_rows=True, by_name=False)
     return None
 
 
-def words_of(name: str) -> str:
-    """`customerID` and `Customer_Id` both become `customer id`."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+def is_unread_quantity(table: Table, column: Column) -> bool:
+    """Whether text is numbers or dates in a form that is not read: its digits come in a few shapes."""
+    if column.type != "text":
+        return False
+    cells = table.cells(column.name).drop_nulls().head(_SAMPLE)
+    if cells.str.contains(
+        r"^(\+?[0-9]+|[0-9+() -]{9,}|\+[0-9 ]{9}.*)$"
+    ).all():  # serial numbers and telephones
+        return False
+    shapes = cells.str.replace_all(r"[0-9]+", "0").str.replace_all(_CALENDAR_WORD, "0")
+    begins_with_digits = shapes.str.contains(r"^\W{0,2}0").sum() > 0.8 * len(cells)
+    return begins_with_digits and shapes.n_unique() <= min(12, len(cells) / 2)
+
+
+def _is_saved_index(table: Table, column: Column, words: str, is_unnamed: bool) -> bool:
+    """Frames that were joined or resampled have an index that repeats."""
+    is_saved = is_unnamed or bool(_SAVED_INDEX.fullmatch(words))
+    if column.type != "number" or column.missing or not (is_saved or words in ("index", "level 0")):
+        return False
+    steps = np.diff(table.parse(column.name, "number", column.notation).values)
+    return is_saved or int(np.count_nonzero(steps == 1)) > table.rows / 2
 
 
 def _may_be_words(table: Table, column: Column) -> bool:

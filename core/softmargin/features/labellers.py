@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from softmargin.arrays import Ints
-from softmargin.features.identifiers import words_of
 from softmargin.features.relations import read_entities
+from softmargin.tables.names import name_words
 from softmargin.tables.table import Table
 
 _NAME = re.compile(
@@ -17,7 +17,7 @@ _NAME = re.compile(
 
 def find_labeller(names: list[str]) -> str | None:
     """The one column that is named as a labeller's would be."""
-    found = [name for name in names if _NAME.fullmatch(words_of(name))]
+    found = [name for name in names if _NAME.fullmatch(name_words(name))]
     return found[0] if len(found) == 1 else None
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from softmargin.arrays import Ints, Label
 from softmargin.errors import InvalidInputError
 from softmargin.features.classes import find_classes
+from softmargin.features.targets import check_classes, too_many_classes
 from softmargin.limits import Limits
 from softmargin.tables.cells import (
     cell_text,
@@ -20,11 +21,12 @@ from softmargin.tables.cells import (
     quote_some,
     value_key,
 )
+from softmargin.tables.codes import looks_like_others
 from softmargin.tables.names import require_names
+from softmargin.tables.series import series_of
 from softmargin.tables.table import Table
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2}|\.0{4,})?")
-_FEW_CLASSES = 20
 _RARE_ROWS = 10
 _UNLABELLED = -1
 
@@ -38,21 +40,23 @@ class Labels(NamedTuple):
         return np.unique(self.indices, return_index=True)[1][-len(self.classes) :]
 
 
-def read_labels(table: Table, target: str, limits: Limits) -> tuple[Labels, list[str]]:
+def read_labels(table: Table, target: str, limits: Limits, declared: bool = True) -> tuple[Labels, list[str]]:
+    """`declared` says that these are classes whatever they look like: by `categorical`, or a training."""
     if target in table.mixed:
         raise InvalidInputError(
             f"The target {quote(target)} holds {table.mixed[target]}. "
-            "Labels must be all text, all numbers or all booleans."
+            "Labels must be all text, all numbers or all booleans, one in each row."
         )
     # A wrong target can have millions of values. Spellings may yet merge, hence the slack.
     if (count := table.cells(target).n_unique()) > 10 * limits.classes:
-        raise _too_many(table, target, count, limits)
+        raise too_many_classes(table, target, count, limits)
     values, positions = table.distinct(target)
-    labels = _as_labels(values, table.typed)
+    literals = [text for text in table.column(target).literals if looks_like_others(text, series_of(values))]
+    labels = _as_labels(values, table.typed, literals)
     classes = sorted({label for label in labels if label is not None})
     places = {label: place for place, label in enumerate(classes)}
     indices = np.array([places.get(label, _UNLABELLED) for label in labels], np.int32)[positions]
-    _check_classes(table, target, classes, int(np.count_nonzero(indices >= 0)), limits)
+    check_classes(table, target, classes, np.bincount(indices[indices >= 0]), limits, declared)
     return Labels(classes, indices), _unlabelled(table, target, indices) + _case_twins(classes)
 
 
@@ -63,8 +67,9 @@ def encode_labels(table: Table, target: str, classes: Sequence[Label]) -> tuple[
     places = []
     for position, (value, place) in enumerate(zip(values, find_classes(values, classes), strict=True)):
         if place is None and not is_missing(value_key(value)):
+            row = int(np.argmax(positions == position))
             raise InvalidInputError(
-                f"Column {quote(target)} holds {quote(value)} in row {np.argmax(positions == position)}, "
+                f"Column {quote(target)} holds {quote(value)} in {table.place(row)}, "
                 f"which is none of the model's classes: {quote_some(classes, 10)}."
             )
         places.append(_UNLABELLED if place is None else place)
@@ -90,49 +95,18 @@ def rare_class_warnings(classes: Sequence[Label], labels: Ints) -> list[str]:
     ]
 
 
-def _as_labels(values: list[Any], typed: bool) -> list[Any]:
+def _as_labels(values: Sequence[Any], typed: bool, literals: list[str]) -> list[Any]:
     """Labels keep their type where the format has types. Elsewhere they are all integers or all text."""
     if typed:
         tidied = (clean_text(value) or None if isinstance(value, str) else value for value in values)
         return [None if isinstance(value, float) and not np.isfinite(value) else value for value in tidied]
     if any(isinstance(value, bool) for value in values):
-        return values
+        return list(values)
     texts = [clean_text(cell_text(value)) for value in values]
     wholes = [_WHOLE.fullmatch(text) for text in texts]
     if all(whole or is_missing(text) for whole, text in zip(wholes, texts, strict=True)):
         return [int(whole[1]) if whole else None for whole in wholes]
-    return [None if is_missing(text) else text for text in texts]
-
-
-def _check_classes(table: Table, target: str, classes: list[Label], rows: int, limits: Limits) -> None:
-    if not classes:
-        raise InvalidInputError(f"No row has a label in the target {quote(target)}.")
-    if len(classes) == 1:
-        raise InvalidInputError(
-            f"The target {quote(target)} has only one class, {quote(classes[0])}. Training needs two."
-        )
-    hardly_repeats = len(classes) > rows / 2
-    is_measured = table.has_fractions(target) and (
-        len(classes) > _FEW_CLASSES or (hardly_repeats and rows > 5)
-    )
-    if len(classes) > limits.classes or is_measured or (hardly_repeats and len(classes) > _FEW_CLASSES):
-        raise _too_many(table, target, len(classes), limits)
-
-
-def _too_many(table: Table, target: str, count: int, limits: Limits) -> InvalidInputError:
-    row = table.cells(target).is_not_null().arg_max() or 0
-    found = (
-        f"The target {quote(target)} has {count:,} distinct values in {count_of(table.rows, 'row')}, "
-        f"such as {quote(table.values(target, [row])[0])} in row {row}"
-    )
-    limit = f" The limit is {limits.classes:,} classes." if count > limits.classes else ""
-    if table.column(target).type == "number":
-        return InvalidInputError(
-            f"{found}, so it looks continuous.{limit} Group it into classes, or choose another target."
-        )
-    return InvalidInputError(
-        f"{found}, which is too many to learn.{limit} Merge some, or choose another target."
-    )
+    return [None if is_missing(text) and text not in literals else text for text in texts]
 
 
 def _unlabelled(table: Table, target: str, indices: Ints) -> list[str]:
@@ -143,7 +117,7 @@ def _unlabelled(table: Table, target: str, indices: Ints) -> list[str]:
     spelled = f" {quote_some(spellings)} counts as missing." if spellings else ""
     return [
         f"Left out {count_of(len(rows), 'row')} with no label in {quote(target)}, "
-        f"beginning with row {rows[0]}.{spelled}"
+        f"beginning with {table.place(rows[0])}.{spelled}"
     ]
 
 

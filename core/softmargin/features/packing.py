@@ -39,7 +39,7 @@ class Packer:
     def pack_array(self, numbers: NDArray[Any]) -> Matrix | None:
         """The same for an array of numbers, which must have a column for each feature."""
         with np.errstate(over="ignore"):
-            matrix = np.require(numbers, np.float32, "CWAE")
+            matrix = np.require(numbers, np.float32, ("C", "W", "A"))
         return matrix if _is_usual(matrix, self._limits) else None
 
     def _pack_all(self, rows: Sequence[Sequence[Any]]) -> bytearray:

@@ -55,7 +55,7 @@ def check(table: Table, roles: Roles, limits: Limits) -> list[str]:
 
 def _plan(table: Table, roles: Roles, limits: Limits) -> _Plan:
     named_labeller, roles = roles.labeller, resolve_roles(table, roles)
-    given, label_warnings = read_labels(table, roles.target, limits)
+    given, label_warnings = read_labels(table, roles.target, limits, roles.target in roles.categorical)
     weights = (
         read_weights(table, roles.weight, given) if roles.weight else (given.indices >= 0).astype(np.float64)
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from softmargin.arrays import Ints
 from softmargin.errors import InvalidInputError
 from softmargin.features.feature import Feature
-from softmargin.features.identifiers import Identifier, find_identifier
+from softmargin.features.identifiers import Identifier, find_identifier, is_unread_quantity
 from softmargin.features.labellers import find_labeller
 from softmargin.features.own_columns import find_own_columns
 from softmargin.features.registry import FEATURES
@@ -15,6 +15,7 @@ from softmargin.tables.cells import quote
 from softmargin.tables.names import require_names
 from softmargin.tables.table import Column, Table, TableCells
 
+_UNREAD = "not understood as numbers or dates"
 _ROLES = ("target", "weight", "id_column", "ignore", "categorical", "keep", "group", "time", "labeller")
 # The pairs of roles that one column may have.
 _COMPATIBLE = {
@@ -94,7 +95,9 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
                 identifiers[column.name] = identifier
                 reasons.setdefault(column.name, identifier.reason)
             elif column.type == "text" and not holds_text(table, column):
-                reasons.setdefault(column.name, "codes or addresses")
+                reasons.setdefault(
+                    column.name, _UNREAD if is_unread_quantity(table, column) else "codes or addresses"
+                )
         if column.name not in reasons:
             kind = FEATURES["category" if column.name in roles.categorical else _feature_type(table, column)]
             fitted = kind.fit(TableCells(table, column.name, rows), warnings)
@@ -114,6 +117,12 @@ def select_features(table: Table, roles: Roles, rows: Ints | None) -> Selection:
     warnings += [
         f"Column {quote(name)} looks like a row number, and is left out. List it in `keep` to use it."
         for name in counters
+    ]
+    warnings += [
+        f"Column {quote(name)} is left out, since values such as {quote(table.cells(name).drop_nulls()[0])} "
+        f"are {_UNREAD}. Write them as plain numbers in one unit, or as YYYY-MM-DD."
+        for name, reason in reasons.items()
+        if reason == _UNREAD
     ]
     inferred_id = next((name for name, found in identifiers.items() if found.names_rows), None)
     return Selection(features, ignored, roles.id_column or inferred_id, warnings)

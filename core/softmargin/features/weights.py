@@ -19,7 +19,7 @@ def read_weights(table: Table, name: str, labels: Labels) -> Floats:
         cell = table.cells(name)[int(bad[0])]
         found = "nothing" if cell is None else quote(cell)
         raise InvalidInputError(
-            f"The weight column {quote(name)} holds {found} in row {bad[0]}. "
+            f"The weight column {quote(name)} holds {found} in {table.place(bad[0])}. "
             f"Every weight must be a number from 0 to {MAX_WEIGHT:g}."
         )
     totals = np.bincount(labels.indices[is_labelled], weights[is_labelled], len(labels.classes))

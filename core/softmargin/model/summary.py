@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from softmargin.arrays import Label
+from softmargin.tables.redaction import without_cells
 
 Params = dict[str, bool | int | float | str | None]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -57,6 +58,10 @@ class Split(Shape):
 class FeatureSummary(Shape):
     name: str
     type: str
+    categories: list[str] | None = Field(
+        default=None,
+        description="A category's values of ten rows or more, the most frequent first, up to 1,000.",
+    )
 
 
 class IgnoredColumn(Shape):
@@ -137,6 +142,11 @@ class Summary(Candidate):
     seed: int
     fit_seconds: float
     warnings: list[str]
+
+    def redacted(self, warnings: list[str]) -> list[str]:
+        """The warnings as a model may carry them, which any key can read."""
+        columns = [*(item.name for item in self.features), *(item.name for item in self.ignored)]
+        return without_cells(warnings, [self.target, *columns, *self.classes])
 
 
 class Round(Shape):

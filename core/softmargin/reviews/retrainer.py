@@ -82,7 +82,7 @@ class Retrainer:
         warnings = [warning for warning in trained.warnings if warning in fresh or warning not in stale]
         changes = {
             "reviews": count_reviews(reviews),
-            "warnings": warnings,
+            "warnings": trained.model.summary.redacted(warnings),
             "fit_seconds": time.monotonic() - self._began,
         }
         if beliefs := self._beliefs:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from softmargin.arrays import Floats
 from softmargin.tables.cells import is_missing
 from softmargin.tables.names import name_words
 
@@ -26,7 +27,7 @@ def names_a_code(name: str) -> bool:
     return bool(_CODE_NAME.search(words)) and not _ORDERED_NAME.search(words)
 
 
-def are_whole_codes(name: str, values: Floats) -> bool:
+def are_whole_codes(name: str, values: NDArray[Any]) -> bool:
     """Whole numbers that repeat, and are named as codes or are as long as barcodes."""
     values = values[np.isfinite(values)]
     distinct = np.unique(values)
@@ -56,7 +57,8 @@ def are_spelled_as_codes(cells: pl.Series) -> bool:
     if share(r"^\+?\d+$") > 0.9:
         is_even = texts.str.len_bytes().n_unique() == 1
         has_twins = texts.str.strip_chars_start("0").n_unique() < len(texts)
-        is_padded = share(r"^0\d" if is_even or has_twins else r"^0\d\d") > (0 if is_even else 0.05)
+        padded = share(r"^0\d" if is_even or has_twins else r"^0\d\d")
+        is_padded = padded > (0 if is_even and len(texts[0]) > 2 else 0.05)
         return is_padded or share(r"^\+\d{7}|^[2-9]\d{15}|^1\d{16,17}$|^\d{20}") > 0.5
     if len(texts) > float(counts.sum()) / 3:
         return False

@@ -57,7 +57,7 @@ def _storage_type(name: str, cells: Sequence[str]) -> type[pl.DataType]:
     """A number type only where it loses nothing. A few distinct decimals may be labels, such as 1.50."""
     texts = {cell for cell in set(cells) if not is_missing(cell)}
     if texts and all(PLAIN_NUMBER.fullmatch(text) and "." not in text for text in texts):
-        return pl.Int64
+        return pl.String if names_a_code(name) and set(cells) - texts - {""} else pl.Int64
     are_decimals = all(
         re.fullmatch(r"-?(0|[1-9][0-9]{0,14})?(\.[0-9]+)?([eE][+-]?[0-9]+)?", text) for text in texts
     )

@@ -101,7 +101,8 @@ def _by_meaning(column: Column, cells: pl.Series) -> Column:
         dated = replace(column, type="date", notation=Notation(numeric_dates=True))
         if np.isnan(parse_series(cells, "date", dated.notation).values).sum() <= column.missing:
             return dated
-    if not column.strays and codes.are_whole_codes(column.name, values):
+    exact = cells.drop_nulls().to_numpy() if cells.dtype in (pl.Int64, pl.UInt64) else present
+    if not column.strays and codes.are_whole_codes(column.name, exact):
         return Column(column.name, "category", column.missing)
     return column
 

@@ -63,7 +63,7 @@ class Training:
 class Trained:
     model: Model
     report: Report
-    warnings: list[str]
+    warnings: list[str]  # with the cells that they quote, which those in the model lack
 
 
 def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
@@ -76,7 +76,8 @@ def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
     report = _report(training, shares, curves.votes)
     summary = _summary(training, scorer, curves.votes, report, clock)
     summary.warnings = [*training.data.warnings, *training.splitter.warnings]
-    summary.warnings += list(advise(summary, report, training.choice))
+    warnings = [*summary.warnings, *advise(summary, report, training.choice)]
+    summary.warnings = summary.redacted(warnings)
     history = History(
         rounds=_rounds(training.fits, scorer, curves),
         candidates=_candidates(training),
@@ -84,7 +85,7 @@ def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
     )
     summary.fit_seconds = clock.elapsed
     model = Model(training.data.encoder, scorer, summary, history, _thresholds(training))
-    return Trained(model, report, summary.warnings)
+    return Trained(model, report, warnings)
 
 
 def _report(training: Training, shares: Floats, votes: Floats) -> Report:
@@ -132,7 +133,9 @@ def _summary(training: Training, scorer: Scorer, votes: Floats, report: Report, 
         target=data.target,
         id_column=data.id_column,
         classes=data.classes,
-        features=[FeatureSummary(name=feature.name, type=feature.type) for feature in features],
+        features=[
+            FeatureSummary(name=item.name, type=item.type, categories=item.choices) for item in features
+        ],
         ignored=[IgnoredColumn(name=column.name, reason=column.reason) for column in data.ignored],
         hypotheses=sum(member.hypotheses for member in members),
         stopped=main.stopped,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Matrix
-from softmargin.features.identifiers import words_of
+from softmargin.tables.names import name_words
 from softmargin.validation.folds import forward_folds, grouped_folds
 from softmargin.validation.probe import FOLDS, Gap, Probe
 
@@ -47,11 +47,11 @@ def as_time(name: str, times: Floats, is_date: bool, rows: Ints, labels: Ints) -
     rows, times = rows[np.isfinite(times)], times[np.isfinite(times)]
     steps = np.diff(times)
     is_sorted = bool(min(np.mean(steps < 0), np.mean(steps > 0)) < 0.01)
-    if not is_sorted and _FACT_WORD.search(words_of(name)):
+    if not is_sorted and _FACT_WORD.search(name_words(name)):
         return None
     values, sizes = np.unique(times, return_counts=True)
     # Small numbers in no order go round, as the days of a month do.
-    is_named = _TIME_WORD.search(words_of(name)) and (is_sorted or values[-1] > 60)
+    is_named = _TIME_WORD.search(name_words(name)) and (is_sorted or values[-1] > 60)
     is_time = is_date or is_named or _counts_time(values, sizes, is_sorted)
     if not is_time or len(values) < _FEWEST_TIMES or sizes.max() > len(times) / 4:
         return None

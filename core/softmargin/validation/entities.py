@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Matrix
-from softmargin.features.identifiers import words_of
+from softmargin.tables.names import name_words
 from softmargin.tables.table import Table
 from softmargin.validation.folds import deal, folds_of
 from softmargin.validation.probe import FOLDS, Gap, Probe
@@ -74,7 +74,7 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
     sizes, rows = np.bincount(column.codes), len(column.rows)
     if len(sizes) < _FEWEST_VALUES or sizes[sizes > 1].sum() < rows / 4 or sizes.max() > rows / 2:
         return None
-    words = words_of(column.name)
+    words = name_words(column.name)
     is_named = bool(_ENTITY_WORD.search(words))
     evidence = (
         is_named + _is_gathered(column.codes, sizes) - bool(not is_named and _CATEGORY_WORD.search(words))
@@ -107,7 +107,7 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
 
 def is_numbered_id(table: Table, name: str) -> bool:
     """Whether a column that groups the rows holds ids, and not an amount such as each entity's income."""
-    column, words = table.column(name), words_of(name)
+    column, words = table.column(name), name_words(name)
     if column.type != "number":
         return False
     values = np.unique(table.parse(name, "number", column.notation).values)

@@ -33,6 +33,11 @@ def from_xlsx(labels):
         (from_csv, ["007", "7"], ["007", "7"]),
         (from_csv, ["+", "-", "None"], ["+", "-", "None"]),
         (from_csv, ["é ", "e\u0301", "a"], ["a", "é"]),
+        (from_csv, ["NA", "EU", ""], ["EU", "NA"]),
+        (from_csv, ["YES", "NO", "NA"], ["NO", "YES"]),
+        (from_csv, ["[0, 5]", "[5, 9]"], ["[0, 5]", "[5, 9]"]),
+        (from_csv, ["Yes, fully", "Yes", "No"], ["No", "Yes", "Yes, fully"]),
+        (from_csv, [7 * (row % 30) for row in range(600)], list(range(0, 210, 7))),
         (from_xlsx, [2, 1], [1, 2]),
         (from_xlsx, [True, False], [False, True]),
     ],
@@ -57,7 +62,12 @@ def test_labels_keep_their_type_and_classes_are_sorted(make, labels, classes):
         (from_csv, [row % 30 / 4 for row in range(300)], "30 distinct values.*looks continuous"),
         (from_json, list(range(5000)), "looks continuous. The limit is 200 classes"),
         (from_csv, [f"c{row % 201}" for row in range(1000)], "The limit is 200 classes"),
-        (from_csv, [f"c{row}" for row in range(50)], "'c0' in row 0, which is too many"),
+        (from_csv, [f"c{row}" for row in range(50)], r"'c0' in row 0 \(line 2\), which is too many"),
+        (from_csv, [3000 + 25 * (row * row % 173) for row in range(300)], "looks continuous.*`categorical`"),
+        (from_json, [100 * row for row in range(15)], "looks continuous"),
+        (from_csv, ["['a']", "['a', 'b']", "['b']"] * 10, "lists of labels"),
+        (from_csv, ["[1]", "[1, 2]"] * 10, "lists of labels"),
+        (from_csv, ["cat", "dog", "cat; dog"] * 10, "lists of labels, such as 'cat; dog'"),
     ],
     ids=lambda value: repr(value)[:20],
 )
@@ -69,7 +79,10 @@ def test_a_target_that_cannot_be_learned(make, labels, words):
 @pytest.mark.parametrize(
     ("labels", "words"),
     [
-        (["a", "b"] * 20 + ["", "NA"], "Left out 2 rows with no label in 'y', beginning with row 40. 'NA'"),
+        (
+            ["a", "b"] * 20 + ["", "NA"],
+            "Left out 2 rows with no label in 'y', beginning with row 40 (line 42). 'NA'",
+        ),
         (["Yes", "yes", "no", "no"] * 10, "'Yes', 'yes' differ only in letter case"),
         (["a", "b"] * 20 + ["c"], "Very rare classes: 'c', the rarest with 1 row"),
     ],
@@ -93,5 +106,10 @@ def test_posted_labels_match_a_model_trained_from_another_format(table, classes)
 
 
 def test_a_posted_label_that_the_model_lacks():
-    with pytest.raises(InvalidInputError, match="'c' in row 1, which is none of the model's classes"):
+    with pytest.raises(InvalidInputError, match=r"'c' in row 1 .*, which is none of the model's classes"):
         encode_labels(from_csv(["a", "c"]), "y", ["a", "b"])
+
+
+def test_numbers_that_look_like_amounts_are_classes_if_the_request_says_so():
+    table = from_csv([25 * (row % 40) for row in range(120)])
+    assert len(prepared(table, categorical=["y"]).classes) == 40

@@ -1,7 +1,7 @@
 """Encoded columns as points in a space where distance means something."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -23,28 +23,33 @@ class Space:
 
     Numbers are centred, which changes no distance and saves precision, and a missing one lies at the mean.
     Category axes are not standardised: that would turn every row of a rare category into an outlier.
+    Extreme values, such as a sentinel of 1e9, set no scale and lie just outside the others.
     """
 
     sources: Ints  # for each axis, its column of the matrix
     codes: Ints  # the category that it marks, or NUMBER
     means: Floats
     factors: Floats
+    limits: Floats = field(default_factory=lambda: np.empty(0))  # how far out each axis goes, if any is cut
 
     @classmethod
     def fit(cls, sample: Sample, *, scale: bool = True) -> Self:
-        axes: list[tuple[int, int, float, float]] = []
+        axes: list[tuple[int, int, float, float, float]] = []
         for source, levels in enumerate(sample.levels):
             column = sample.matrix[:, source].astype(np.float64)
             known = ~np.isnan(column)
             values, sample_weight = column[known], sample.sample_weight[known]
             if not known.any():
-                axes.append((source, NUMBER, 0.0, 0.0))
+                axes.append((source, NUMBER, 0.0, 0.0, FARTHEST))
             elif levels:
-                axes += [(source, code, 0.0, 1.0) for code in _frequent_codes(values, sample_weight)]
+                axes += [
+                    (source, code, 0.0, 1.0, FARTHEST) for code in _frequent_codes(values, sample_weight)
+                ]
             else:
-                axes.append((source, NUMBER, *_mean_and_factor(values, sample_weight, scale)))
-        sources, codes, means, factors = zip(*axes, strict=True)
-        return cls(np.array(sources, np.int32), np.array(codes, np.int32), np.array(means), np.array(factors))
+                axes.append((source, NUMBER, *_scaling(values, sample_weight, scale)))
+        sources, codes, means, factors, limits = map(np.array, zip(*axes, strict=True))
+        limits = limits if limits.min() < FARTHEST else limits[:0]
+        return cls(sources.astype(np.int32), codes.astype(np.int32), means, factors, limits)
 
     @classmethod
     def example(cls) -> Self:
@@ -58,10 +63,10 @@ class Space:
         """The rows as finite points, (rows, width)."""
         points = np.empty((len(matrix), len(self.sources)), np.float32)
         _place(matrix, self.sources, self.codes, self.means, self.factors, points)
-        return points
+        return np.clip(points, -self.limits, self.limits, out=points) if len(self.limits) else points
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {f"space_{name}": array for name, array in vars(self).items()}
+        return {f"space_{name}": array for name, array in vars(self).items() if len(array)}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Self:
@@ -74,6 +79,9 @@ class Space:
             take_array(arrays, "space_codes", np.int32, width),
             take_array(arrays, "space_means", np.float64, width),
             take_array(arrays, "space_factors", np.float64, width),
+            take_array(arrays, "space_limits", np.float64, width)
+            if "space_limits" in arrays
+            else np.empty(0),
         )
 
 
@@ -81,6 +89,26 @@ def _frequent_codes(values: Floats, sample_weight: Floats) -> list[int]:
     totals = np.bincount(values.astype(np.intp), sample_weight)
     codes = np.argsort(-totals, kind="stable")[:MOST_CATEGORIES]
     return sorted(codes[totals[codes] > 0].tolist())
+
+
+def _scaling(values: Floats, sample_weight: Floats, scale: bool) -> tuple[float, float, float]:
+    """The mean, the factor and the limit."""
+    is_usual = _usual_values(values)
+    if is_usual.all() or not sample_weight[is_usual].any():
+        return *_mean_and_factor(values, sample_weight, scale), FARTHEST
+    mean, factor = _mean_and_factor(values[is_usual], sample_weight[is_usual], scale)
+    return mean, factor, min(float(np.ceil(1.5 * np.abs(values[is_usual] - mean).max() * factor)), FARTHEST)
+
+
+def _usual_values(values: Floats) -> NDArray[np.bool_]:
+    """Extremes lie beyond a wide gap from most values, or hundreds of times as far from the median."""
+    distances = np.abs(values - np.median(values))
+    ordered = np.sort(distances[distances > 0])
+    if len(ordered) < 20:
+        return np.ones(len(values), bool)
+    outer = ordered[len(ordered) * 6 // 10 :]
+    before_gaps = outer[:-1][outer[1:] > 20 * outer[:-1]]
+    return distances <= before_gaps.min(initial=200 * ordered[len(ordered) * 9 // 10])
 
 
 def _mean_and_factor(values: Floats, sample_weight: Floats, scale: bool) -> tuple[float, float]:
