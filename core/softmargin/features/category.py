@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 FEWEST_ROWS_NAMED = 10
 _DIGITS = 16  # of one hash
+_MOST_LISTED = 1000
 _MOST_REMEMBERED = 50_000
 UNSEEN = -1.0  # a code that target statistics tell from a missing value, and that all else takes for one
 _LONG_TAIL = 10  # rare categories; where training met so many, new ones are no sign of a gap in the data
@@ -76,8 +77,8 @@ class Category(Feature, frozen=True, tag="category"):
         return (len(self.categories) + len(self.hashes),)
 
     @property
-    def choices(self) -> tuple[str, ...]:
-        return self.categories
+    def choices(self) -> list[str]:
+        return list(self.categories[:_MOST_LISTED])
 
     @property
     def unseen_code(self) -> float:
