@@ -5,7 +5,7 @@ from store.jobs import get_job
 from store.schema import fits
 from tests.support.programs import wait_for
 from tests.support.records import count_rows
-from tests.support.training import QUICK, ended_job, scores, start_job, train
+from tests.support.training import QUICK, answer, ended_job, scores, start_job, train
 
 # Four fits that are just large enough to be shared.
 SEARCH = {"algorithm": "adaboost_reg", "folds": 4, "params": {"c": 0.1, "rounds": 600, "depth": 3}}
@@ -29,6 +29,20 @@ def test_two_workers_make_the_same_model_as_one(cluster, client, dataset, alone)
     assert scores(client, job["model"]) == alone
     assert wait_for(lambda: fits_run_by_others(cluster, job["id"])) > 0
     assert not count_rows(cluster.database).keys() & {"fits", "result_chunks"}
+
+
+@pytest.mark.usefixtures("alone")
+def test_a_retraining_keeps_the_reviews_that_it_was_queued_with_on_every_worker(cluster, client):
+    def retrain():
+        return answer(client.post("/models/alone@1/retrain"))["id"]
+
+    answer(client.post("/models/alone@1/reviews", json={"reviews": [{"row": 0, "label": "yes"}]}))
+    with cluster.workers[1].paused():
+        by_one = ended_job(client, retrain())
+    job = retrain()
+    answer(client.post("/models/alone@1/reviews", json={"reviews": [{"row": 0, "label": "no"}]}))
+    assert scores(client, ended_job(client, job)["model"]) == scores(client, by_one["model"])
+    assert wait_for(lambda: fits_run_by_others(cluster, job)) > 0
 
 
 def test_the_loss_of_another_worker_costs_only_its_fit(cluster, client, dataset, alone):

@@ -10,10 +10,11 @@ import numpy as np
 from softmargin.arrays import Floats32, Ints
 from softmargin.features.classes import find_classes
 from softmargin.model.model import Model
+from softmargin.noise.model import chances_of_error
 from softmargin.reports.report import Report
 from softmargin.reports.suspects import Findings
 from softmargin.reviews.carry_over import MOST_FITTED, CarryOver, Evidence, Verdicts
-from softmargin.reviews.estimate import Checks, Share, estimate_wrong_share
+from softmargin.reviews.estimate import Labelled, Share, estimate_wrong_share
 from softmargin.reviews.queue import choose_rows
 from softmargin.reviews.record import FirstPass, Review, count_reviews
 from softmargin.reviews.similarity import Similarity
@@ -89,18 +90,19 @@ class Assessment:
         if not self.is_reviewed.any():
             return Share(before, low, high)
 
-        checked = self._order[self.spot_checks.weights[self._order] > 0]
-        checks = Checks(
-            1 - self._unsettled[checked, self._given[checked]].astype(np.float64),
-            self._given[checked] != self.labels[checked],
-            self.spot_checks.weights[checked],
-            self.spot_checks.skipped,
+        # Spot checks are among the rows that corrections reach, and must be judged as the rest are.
+        is_partly_reached = len(self._verdicts.positions) and len(self._similarity.positions) < len(
+            self._order
         )
+        posterior = self._carry_over.calibrated() if is_partly_reached else self._unsettled
+        scores, (order, weights, skipped) = chances_of_error(posterior, self._given), self.spot_checks
+        was_wrong = self._given != self.labels
+        rows = Labelled(scores[order], self.is_reviewed[order], was_wrong[order], weights[order], skipped)
         # The further the reviews have moved the estimate, the less the first range is to be believed.
-        chances = self.findings.scores[~self.is_reviewed]
-        moved = float(np.mean(chances - report.scores[~self.is_reviewed])) if len(chances) else 0.0
-        share = estimate_wrong_share(chances, checks, before - low + abs(moved), high - before + abs(moved))
-        return Share(*(part * len(chances) / max(len(self._order), 1) for part in share))
+        moved = abs(float((scores - report.scores)[~self.is_reviewed].sum())) / max(
+            np.sum(~self.is_reviewed), 1
+        )
+        return estimate_wrong_share(rows, before - low + moved, high - before + moved)
 
     def totals(self) -> dict[str, Any]:
         return {

@@ -13,21 +13,24 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints, Mask
+from softmargin.reviews.clusters import spread_clusters
 from softmargin.reviews.regression import Term, apply_terms, fit_terms
+from softmargin.reviews.ridge import fit_ridge
 from softmargin.reviews.similarity import Similarity
 from softmargin.threads import row_blocks
 
 MOST_CENTRES = 1500  # reviewed rows that carry over
 MOST_FITTED = 5000  # reviewed rows that the logistic regression learns from
-_BLOCK_CELLS, _CACHED_CELLS = 1 << 22, 1 << 25
+_BLOCK_CELLS, _CACHED_CELLS, _MOST_CELLS = 1 << 22, 1 << 25, 1 << 28  # of a kernel, rows × centres
 
-_RIDGE = 0.3
 _OTHER_LABEL = 0.75  # how much of a correction reaches a row that was given another label
 _POSTERIOR_FLOOR, _PROBABILITY_FLOOR = 0.001, 0.01  # so that reviews can overrule a certainty
 
 # Standard deviations of the priors, in logits.
 _SLOPE, _OWN_LABEL, _CONFUSION, _LABELLER, _CARRIED = 0.45, 1.3, 0.7, 0.5, 5.0
-_SELECTION = 0.5, 30.0  # where people answer what the queue offers, and where they pick rows themselves
+_OFFERED, _PICKED, _ONE_SIDED = 0.5, 3.0, 30.0  # for the intercepts of rows that were not drawn at random
+
+_FAIR_SHARE = 0.25
 _CHOSEN_FOR_A_SPOT_CHECK = 3  # more than the queue offers
 
 
@@ -56,8 +59,8 @@ class CarryOver:
     def __init__(self, evidence: Evidence, verdicts: Verdicts, similarity: Similarity) -> None:
         self._evidence, self._verdicts = evidence, verdicts
         self._similarity, self._classes = similarity, evidence.posterior.shape[1]
-        self._centres = verdicts.positions[:MOST_CENTRES]
         covered = similarity.positions
+        self._centres = verdicts.positions[: min(MOST_CENTRES, _MOST_CELLS // len(covered))]
         self._blocks = [covered[rows] for rows in row_blocks(len(covered), _BLOCK_CELLS // MOST_CENTRES)]
         if len(covered) * len(self._centres) <= _CACHED_CELLS:  # each fold of a retraining asks again
             self._kernels = cache(self._kernels)  # type: ignore[method-assign]
@@ -70,13 +73,27 @@ class CarryOver:
         if not len(verdicts.positions):
             return self._evidence.posterior
 
-        _, fitted = self._fit(verdicts, [])
+        plain, fitted = self._fit(verdicts, [])
         carried = self._carry(verdicts, fitted)
         coefficients, _ = self._fit(verdicts, carried)
-        blocks = row_blocks(len(self._evidence.labels), _BLOCK_CELLS // self._classes)
-        return np.concatenate(
-            [apply_terms(*self._terms(rows, carried), coefficients) for rows in blocks], dtype=np.float32
-        )
+        posterior = np.empty_like(self._evidence.posterior)
+        is_covered = np.zeros(len(posterior), bool)
+        is_covered[self._similarity.positions] = True
+        posterior[is_covered] = self._apply(self._similarity.positions, carried, coefficients)
+        posterior[~is_covered] = self._apply(np.flatnonzero(~is_covered), [], plain)
+        if weight := self._picked(verdicts) * self._one_sided(verdicts):
+            given = self._evidence.labels
+            spread_clusters(posterior, given, verdicts.positions, verdicts.labels, self._similarity, weight)
+        return posterior
+
+    def calibrated(self) -> Floats32:
+        """The posterior with no finding carried over, which treats all rows alike, covered or not."""
+        return self._apply(np.arange(len(self._evidence.labels)), [], self._fit(self._verdicts, [])[0])
+
+    def _apply(self, rows: Ints, carried: list[Floats32], coefficients: list[Floats]) -> Floats32:
+        blocks = row_blocks(len(rows), _BLOCK_CELLS // self._classes)
+        parts = [apply_terms(*self._terms(rows[block], carried), coefficients) for block in blocks]
+        return np.concatenate(parts, dtype=np.float32)
 
     def _fit(self, verdicts: Verdicts, carried: list[Floats32]) -> tuple[list[Floats], Floats]:
         """The coefficients that hold for any row, and the probabilities fitted to the reviewed ones.
@@ -86,8 +103,7 @@ class CarryOver:
         """
         offset, terms = self._terms(verdicts.positions, carried)
         chosen = ~verdicts.is_spot_check[:, None]
-        picked = 1 - _CHOSEN_FOR_A_SPOT_CHECK * verdicts.is_spot_check.sum() / max(chosen.sum(), 1)
-        deviation = float(np.interp(picked, (0, 1), _SELECTION))
+        deviation = _OFFERED + self._picked(verdicts) * (_PICKED + _ONE_SIDED * self._one_sided(verdicts))
         selection = [
             Term(chosen * self._own_label(verdicts.positions), deviation),
             Term(chosen, deviation / 3, np.arange(self._classes), self._classes),
@@ -95,7 +111,17 @@ class CarryOver:
         coefficients = fit_terms(offset, terms + selection, verdicts.labels)
         return coefficients[: len(terms)], apply_terms(offset, terms + selection, coefficients)
 
-    def _terms(self, rows: Ints | slice, carried: list[Floats32]) -> tuple[Floats, list[Term]]:
+    def _picked(self, verdicts: Verdicts) -> float:
+        """From 0, if the reviews have as many spot checks as the queue offers, to 1 if they have none."""
+        spot_checks = int(verdicts.is_spot_check.sum())
+        return max(1 - _CHOSEN_FOR_A_SPOT_CHECK * spot_checks / max(len(verdicts.labels) - spot_checks, 1), 0)
+
+    def _one_sided(self, verdicts: Verdicts) -> float:
+        """From 0, if there are both corrections and confirmations, to 1 if there is only one kind."""
+        corrected = float(np.mean(verdicts.labels != self._evidence.labels[verdicts.positions]))
+        return max(1 - min(corrected, 1 - corrected) / _FAIR_SHARE, 0)
+
+    def _terms(self, rows: Ints, carried: list[Floats32]) -> tuple[Floats, list[Term]]:
         evidence, count, classes = self._evidence, self._classes, np.arange(self._classes)
         offset = np.log(evidence.posterior[rows] + _POSTERIOR_FLOOR, dtype=np.float64)
         own = self._own_label(rows)
@@ -111,7 +137,7 @@ class CarryOver:
             terms.append(Term(own, _LABELLER, labellers[rows, None], labellers.max() + 1))
         return offset, terms
 
-    def _own_label(self, rows: Ints | slice) -> Mask:
+    def _own_label(self, rows: Ints) -> Mask:
         return self._evidence.labels[rows, None] == np.arange(self._classes)
 
     def _carry(self, verdicts: Verdicts, fitted: Floats) -> list[Floats32]:
@@ -128,7 +154,7 @@ class CarryOver:
             return [variant for kernel in kernels for variant in (kernel, kernel * reach)]
 
         among = variants(self._similarity.between(centres, centres), centres, centres)
-        ridges = [_fit_ridge(kernel, targets[number % 2]) for number, kernel in enumerate(among)]
+        ridges = [fit_ridge(kernel, targets[number % 2]) for number, kernel in enumerate(among)]
         carried = [np.zeros((len(labels), self._classes), np.float32) for _ in ridges]
         for block, rows in enumerate(self._blocks):
             kernels = variants([kernel[:, used] for kernel in self._kernels(block)], rows, centres)
@@ -140,14 +166,3 @@ class CarryOver:
 
     def _kernels(self, block: int) -> list[Floats32]:
         return self._similarity.between(self._blocks[block], self._centres)
-
-
-class _Ridge(NamedTuple):
-    heights: Floats32
-    left_out: Floats  # for each centre, what a fit to the others would say of it
-
-
-def _fit_ridge(kernel: Floats32, targets: Floats) -> _Ridge:
-    inverse = np.linalg.inv(kernel + _RIDGE * np.eye(len(kernel)))
-    heights = inverse @ targets
-    return _Ridge(heights.astype(np.float32), targets - heights / np.diag(inverse)[:, None])

@@ -10,6 +10,8 @@ import softmargin
 from softmargin.errors import InvalidInputError, NotFoundError, SoftmarginWarning
 from tests.support.training import QUICK
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*predicts the target")
+
 ROWS = 800
 
 
@@ -72,6 +74,14 @@ def test_reporting_only_mistakes_does_not_condemn_the_other_labels():
     assert error(model.retrain()) < 0.04
 
 
+def test_mistakes_alone_carry_over_where_they_crowd_together():
+    model, rows = fit(), np.flatnonzero(GIVEN != TRUTH)[:25]
+    model.review(dict(zip(rows, TRUTH[rows], strict=True)))
+    suspects = model.suspects(min_score=0.5).row
+    assert len(suspects) > 40
+    assert np.mean(GIVEN[suspects] != TRUTH[suspects]) > 0.9
+
+
 def test_a_newer_table_that_holds_the_corrections_learns_as_much(reviewed):
     model, totals = reviewed
     added, labels, _ = customers(200, 3)
@@ -97,7 +107,6 @@ def test_a_class_that_reviews_empty_is_gone_from_the_new_model():
         retrained.undo_review(5)
 
 
-@pytest.mark.filterwarnings("ignore:.*predicts the target")
 def test_every_row_can_be_reviewed():
     model = fit()
     totals = model.review(dict(enumerate(TRUTH)))
