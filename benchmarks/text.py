@@ -52,7 +52,7 @@ def accuracy(folder: Path, quick: bool) -> None:
         "Wrong labels": [(f"noisy/{name}", "label") for name in NOISY],
         "The same, all labels right": [(f"noisy/{name}", "truth") for name in NOISY],
     }
-    with running_service(cores=SERVER_CORE) as service:
+    with warm_service(SERVER_CORE) as service:
         for title, tables in groups.items():
             lines = {}
             for name, target in tables:
@@ -67,7 +67,7 @@ def accuracy(folder: Path, quick: bool) -> None:
 
 def random_words(folder: Path, quick: bool) -> None:
     lines = {}
-    with running_service(cores=SERVER_CORE) as service:
+    with warm_service(SERVER_CORE) as service:
         for name in WITHOUT_TEXT:
             split = labelled.split(*labelled.load(folder, name), seed=0, noise=0, size=500 if quick else 2000)
             plain = split.train.assign(label=split.given), split.test.assign(label=split.truth)
@@ -111,7 +111,7 @@ def scale(folder: Path, quick: bool) -> None:
     lines = []
     for rows in (2000, 20_000) if quick else (20_000, 200_000):
         table = generated_texts(rows + 2000, words=50)
-        with running_service() as service:
+        with warm_service(None) as service:
             began = time.perf_counter()
             result = ours(service, table[:rows], table[rows:])
             measured = (
@@ -168,6 +168,15 @@ def peer(train: pd.DataFrame, test: pd.DataFrame) -> Result:
     return Result(
         100 * np.mean(pipeline.predict(filled(test.drop(columns="label"))) != test["label"]), seconds
     )
+
+
+@contextmanager
+def warm_service(cores: set[int] | None) -> Iterator[Service]:
+    """After one small job, so that starting its processes is not counted as training."""
+    with running_service(cores=cores) as service:
+        table = generated_texts(200, words=12)
+        ours(service, table, table)
+        yield service
 
 
 @contextmanager
