@@ -20,6 +20,7 @@ class ApiSettings(Settings):
     predict_keys: Keys = Field(default=[], repr=False)
     cache_bytes: int = Field(default=2**30, ge=0)  # of loaded models, in each API process
     helpers: int = Field(default=2, ge=1)  # processes that read tables, for each API process
+    count_served: bool = True  # whether served rows are counted, for reports on drift
 
     @property
     def has_keys(self) -> bool:

@@ -158,6 +158,18 @@ versions = Table(
 model_chunks = _chunks_of("model_chunks", versions.c.id)
 report_chunks = _chunks_of("report_chunks", versions.c.id)
 
+# What one API process has counted of the rows that a version served in an hour.
+sketches = Table(
+    "sketches",
+    metadata,
+    Column("name", AnyText, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("hour", Integer, primary_key=True, index=True),
+    Column("writer", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+    ForeignKeyConstraint(["name", "version"], [versions.c.name, versions.c.version], ondelete="CASCADE"),
+)
+
 aliases = Table(
     "aliases",
     metadata,

@@ -7,7 +7,9 @@ import msgspec
 
 from softmargin.arrays import Ints
 from softmargin.encoded import Encoded
+from softmargin.features.alignment import align_rows
 from softmargin.features.encoder import Encoder
+from softmargin.reports.explanations import texts_of
 from softmargin.tables.names import match_names
 from softmargin.tables.table import Table
 
@@ -38,6 +40,11 @@ class RowBatch(msgspec.Struct, gc=False):
     def encode(self, encoder: Encoder) -> tuple[Encoded, list[str]]:
         return encoder.encode_rows(self.rows, self.columns, self.decimal, self.day_first)
 
+    def texts(self, encoder: Encoder) -> list[list[Any]]:
+        """The cells of each text feature."""
+        rows = align_rows(self.rows, self.columns, encoder.names) if self.rows else []
+        return [[row[source] for row in rows] for source in encoder.sparse_sources]
+
     def column(self, name: str) -> dict[str, list[Any]]:
         """The column's cells under the request's spelling of its name, or nothing if it is absent."""
         return find_columns([name], self.rows, self.columns or [])
@@ -66,6 +73,9 @@ class TableBatch(msgspec.Struct, gc=False):
 
     def encode(self, encoder: Encoder) -> tuple[Encoded, list[str]]:
         return encoder.encode(self.table, self.chosen)
+
+    def texts(self, encoder: Encoder) -> list[list[Any]]:
+        return texts_of(encoder, self.table, self.chosen)
 
     def column(self, name: str) -> dict[str, list[Any]]:
         spelling = self.table.find(name)

@@ -17,10 +17,11 @@ _encode_json = msgspec.json.Encoder().encode
 
 def json_reply(result: Result, *, with_votes: bool) -> Reply:
     prediction, classes = result.prediction, result.served.model.classes
+    labels = [classes[label] for label in prediction.labels.tolist()]
     answer = {
         "model": result.served.reference,
         "classes": classes,
-        "labels": [classes[label] for label in prediction.labels.tolist()],
+        "labels": labels,
         "probabilities": None if prediction.probabilities is None else prediction.probabilities.tolist(),
         "warnings": result.warnings,
     }
@@ -28,6 +29,8 @@ def json_reply(result: Result, *, with_votes: bool) -> Reply:
         answer["line"] = lines
     if with_votes:
         answer["scores"] = prediction.votes.tolist()
+    if result.explanations:
+        answer["explanations"] = list(result.explanations.records(labels))
     return Reply(_encode_json(answer))
 
 
@@ -39,6 +42,8 @@ def csv_reply(result: Result, *, with_votes: bool) -> Reply:
         columns |= zip([f"probability_{label}" for label in classes], prediction.probabilities.T, strict=True)
     if with_votes:
         columns |= zip([f"score_{label}" for label in classes], prediction.votes.T, strict=True)
+    if result.explanations:
+        columns |= result.explanations.columns()
     if (lines := result.batch.lines()) is not None:
         columns["line"] = lines
     ids = result.batch.column(model.id_column) if model.id_column else {}

@@ -54,7 +54,8 @@ class PredictRequest(msgspec.Struct, gc=False):
         return batch
 
     def write(self, result: Result) -> Reply:
-        return (csv_reply if self.as_csv else json_reply)(result, with_votes=self.options.scores)
+        with_votes = self.options.scores or self.options.explain
+        return (csv_reply if self.as_csv else json_reply)(result, with_votes=with_votes)
 
     def _read_rows(self, text: msgspec.Raw, served: Served, limits: Limits) -> RowBatch:
         columns, names = self.contents.columns, served.model.encoder.names

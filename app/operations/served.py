@@ -15,6 +15,8 @@ ROW_MICROSECONDS = 1
 CLASS_MICROSECONDS = 0.15  # to compute one probability and write it
 PARSED_BYTE_MICROSECONDS = 0.3  # text and dates are taken apart, so their length is what counts
 QUOTED_NUMBER_MICROSECONDS = 2
+CONTRIBUTION_MICROSECONDS = 0.3
+WORDS_SLOWDOWN = 3  # an explanation takes a text apart once more, and weighs its words
 FEW_BYTES = 4096  # too few to be worth a look at the cells
 
 Cell = float | int | str | bool | None
@@ -44,14 +46,17 @@ class Served:
         self.array_types = list, array  # what a JSON array of cells may have been decoded to
         self._array_rows, self._named_rows = _list_decoder(array), _list_decoder(model.encoder.row_type)
 
-    def microseconds(self, batch: Batch) -> float:
+    def microseconds(self, batch: Batch, explained: bool = False) -> float:
         """Roughly how long it takes to score a batch and write the reply."""
-        each_row = self._row_microseconds
+        each_row, each_byte = self._row_microseconds, self._byte_microseconds
+        if explained:
+            each_row += self.model.explainer.cost + CONTRIBUTION_MICROSECONDS * len(self.model.encoder.names)
+            each_byte *= WORDS_SLOWDOWN
         if batch.nbytes > FEW_BYTES and batch.size and isinstance(batch, RowBatch):
             each_row += QUOTED_NUMBER_MICROSECONDS * max(
                 batch.strings_in_a_row() - self._others_than_numbers, 0
             )
-        return batch.size * each_row + batch.nbytes * self._byte_microseconds
+        return batch.size * each_row + batch.nbytes * each_byte
 
     def is_pinned_by(self, reference: str) -> bool:
         """Whether a reference that means this version now will always mean it."""

@@ -6,6 +6,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel, Field
 from starlette.responses import PlainTextResponse
 
+from app.operations.drift import drift_by_name
 from app.state.service import TheService
 from softmargin.errors import UnavailableError
 from store.database import Database, DatabaseUnavailableError
@@ -46,12 +47,13 @@ async def ready(service: TheService) -> Readiness:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(service: TheService) -> Response:
-    """For Prometheus. It answers while the database is down too, without the figures of jobs."""
+    """For Prometheus. It answers while the database is down too, without the figures of jobs and drift."""
     try:
         jobs = await service.queries.call(read_job_figures)
+        drift = await service.queries.call(drift_by_name)
     except (DatabaseUnavailableError, UnavailableError):
-        jobs = None
+        jobs, drift = None, {}
     service.flush_metrics()
     return Response(
-        await asyncio.to_thread(service.metrics.render, jobs), media_type=CONTENT_TYPE_PLAIN_0_0_4
+        await asyncio.to_thread(service.metrics.render, jobs, drift), media_type=CONTENT_TYPE_PLAIN_0_0_4
     )

@@ -122,6 +122,18 @@ class NamedModel(BaseModel):
         return cls(name=found.name, versions=found.versions, aliases=found.aliases, latest=latest)
 
 
+class Word(BaseModel):
+    word: str
+    weight: float = Field(description="Above zero it speaks for the label, and below against it.")
+
+
+class Explanation(BaseModel):
+    label: Label
+    baseline: float = Field(description="The label's vote before any of the row's values is known.")
+    contributions: dict[str, float] = Field(description="With `baseline`, they add up to the label's vote.")
+    words: dict[str, list[Word]] = Field(description="For each text feature, the words that weighed most.")
+
+
 class Prediction(BaseModel):
     model: Reference
     classes: list[Label]
@@ -131,6 +143,7 @@ class Prediction(BaseModel):
     scores: list[list[float]] = Field(
         [], description="If asked for: the votes in [-1, 1], one for each class."
     )
+    explanations: list[Explanation] = Field([], description="If asked for: one for each row.")
 
 
 class Suspect(BaseModel):

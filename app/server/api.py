@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from app.dashboard.files import add_dashboard
 from app.routes import (
     datasets,
+    drift,
     evaluation,
     jobs,
     models,
@@ -59,6 +60,7 @@ def create_app(settings: ApiSettings | None = None) -> Gateway:
         reports.router,
         reviews.router,
         evaluation.router,
+        drift.router,
         datasets.router,
         operations.router,
         open_inference.router,

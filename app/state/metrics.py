@@ -9,7 +9,7 @@ import math
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -77,13 +77,13 @@ class Metrics:
         self._loads_passed_on = loads
         self._cache_bytes.set(cache_bytes)
 
-    def render(self, jobs: JobFigures | None) -> bytes:
+    def render(self, jobs: JobFigures | None, drift: Mapping[str, float]) -> bytes:
         """What all of this replica's processes have passed on. `jobs` is None while the database is down."""
         folder = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
         requests = _of_all_processes(Path(folder)) if folder else self._registry
         families = {family.name: family for family in requests.collect()}
         latency = _latency(_totals(families.pop(BY_BUCKET, None)), _totals(families.pop(TOTAL_SECONDS, None)))
-        return generate_latest(_Collected([*families.values(), latency, *_job_metrics(jobs)]))
+        return generate_latest(_Collected([*families.values(), latency, _drift(drift), *_job_metrics(jobs)]))
 
 
 @dataclass
@@ -121,6 +121,14 @@ def _latency(by_bucket: Totals, seconds: Totals) -> Metric:
         counts = accumulate(by_bucket.get((method, route, bound), 0) for bound in BOUNDS)
         histogram.add_metric([method, route], list(zip(BOUNDS, counts, strict=True)), total)
     return histogram
+
+
+def _drift(distances: Mapping[str, float]) -> Metric:
+    meaning = "The largest distance among the features that have drifted in 24 hours of served rows, or 0."
+    gauge = GaugeMetricFamily("softmargin_drift", meaning, labels=["model"])
+    for name, distance in distances.items():
+        gauge.add_metric([name], distance)
+    return gauge
 
 
 def _job_metrics(jobs: JobFigures | None) -> Iterator[Metric]:

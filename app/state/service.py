@@ -21,6 +21,7 @@ from app.state.helpers import Arguments, Helpers, Result
 from app.state.metrics import Metrics
 from app.state.predictions import Predictions
 from app.state.queries import Queries
+from app.state.served_rows import ServedRows
 from softmargin.warm_up import warm_scoring
 from store.database import Database
 from store.workers import count_workers
@@ -43,8 +44,11 @@ class Service:
         self.helpers = Helpers(settings, self.cache.get)
         self.metrics = Metrics()
         self.envelopes = Envelopes(settings.limits)
-        orders = FeatureOrders(self.queries)
-        self.predictions = Predictions(settings.limits, self.cache, self.helpers, orders, self.metrics)
+        self.served_rows = ServedRows(self.queries)
+        orders, counter = FeatureOrders(self.queries), self.served_rows if settings.count_served else None
+        self.predictions = Predictions(
+            settings.limits, self.cache, self.helpers, orders, self.metrics, counter
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -58,10 +62,13 @@ class Service:
             sys.setswitchinterval(SWITCH_SECONDS)
             gc.set_threshold(YOUNG_OBJECTS)
             gc.freeze()  # or each full collection would walk every imported library, for a tenth of a second
-            chores = [asyncio.create_task(chore) for chore in (self.queries.follow(), self._keep_flushing())]
+            rows = self.served_rows
+            loops = self.queries.follow(), self._keep_flushing(), rows.keep_counting(), rows.keep_saving()
+            chores = list(map(asyncio.create_task, loops))
             try:
                 yield
             finally:
+                await rows.save()
                 for chore in chores:
                     chore.cancel()
 

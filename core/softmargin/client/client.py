@@ -1,6 +1,7 @@
 """The client, put together from its groups of routes."""
 
 from softmargin.client.datasets import DatasetRoutes
+from softmargin.client.drift import DriftRoutes
 from softmargin.client.evaluation import EvaluationRoutes
 from softmargin.client.health import HealthRoutes
 from softmargin.client.jobs import JobRoutes
@@ -12,6 +13,7 @@ from softmargin.client.reviews import ReviewRoutes
 
 class Client(
     DatasetRoutes,
+    DriftRoutes,
     EvaluationRoutes,
     HealthRoutes,
     ReviewRoutes,

@@ -9,6 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
 from softmargin.estimator.evaluating import Evaluating
+from softmargin.estimator.inspecting import Inspecting
 from softmargin.estimator.predicting import Predicting
 from softmargin.estimator.reporting import Reporting
 from softmargin.estimator.reviewing import Reviewing
@@ -20,6 +21,7 @@ Column = str | int  # a name, or a position in an array
 class Classifier(
     ClassifierMixin,
     Evaluating,
+    Inspecting,
     Reviewing,
     Predicting,
     Reporting,

@@ -64,5 +64,4 @@ class Predicting(FittedState):
                 return predict(encoded)
             threads = Threads(count_threads(self.n_jobs))
             parts = threads.map(lambda rows: predict(encoded[rows]), row_blocks(len(encoded), BLOCK_ROWS))
-        fields = zip(*parts, strict=True)
-        return Prediction._make(None if blocks[0] is None else np.concatenate(blocks) for blocks in fields)
+        return Prediction.stacked(parts)

@@ -51,9 +51,13 @@ def _finish(state: np.uint64, is_run: int) -> np.uint32:
 
 
 @kernel
-def _hash_text(text: CodePoints, shortest_run: int, hashes: Hashes) -> int:
-    """Writes the hashes of one text, which has a space at each end, and returns how many there are."""
+def _hash_text(text: CodePoints, shortest_run: int, hashes: Hashes, spans: Ints | None) -> int:
+    """Writes the hashes of one text, which has a space at each end, and returns how many there are.
+
+    `spans` gets the start and end of each, counted from the first character after that space.
+    """
     count, word, previous = 0, np.uint64(1), np.uint64(2)
+    start = previous_start = 0
     for at in range(len(text) - 1):
         point, following = max(text[at], _SPACE), max(text[at + 1], _SPACE)
         if point != _SPACE:
@@ -61,6 +65,15 @@ def _hash_text(text: CodePoints, shortest_run: int, hashes: Hashes) -> int:
             if not (_joins_a_word(point) and _joins_a_word(following)):
                 hashes[count] = _finish(word, 0)
                 hashes[count + 1] = _finish(_mix(_mix(previous, 0), word), 0)
+                if spans is not None:
+                    while text[start + 1] <= _SPACE:
+                        start += 1
+                    spans[count, 0], spans[count + 1, 0], spans[count : count + 2, 1] = (
+                        start,
+                        previous_start,
+                        at,
+                    )
+                    start, previous_start = at, start
                 count, word, previous = count + 2, np.uint64(1), word
         elif following == _SPACE:
             continue
@@ -70,10 +83,22 @@ def _hash_text(text: CodePoints, shortest_run: int, hashes: Hashes) -> int:
             run = _mix(run, last)
             if length >= shortest_run:
                 hashes[count] = _finish(run, 1)
+                if spans is not None:
+                    spans[count, 0], spans[count, 1] = at - 1, at + length - 1
                 count += 1
             if last == _SPACE:
                 break
     return count
+
+
+def locate(text: str, shortest_run: int) -> tuple[Hashes, Ints, Ints]:
+    """A text's hashes, the start and end of each in the text, and the start and end of each word."""
+    points, _ = code_points([text])
+    most = NGRAMS_FOR_A_CHARACTER * len(points)
+    hashes, spans = np.empty(most, np.uint32), np.empty((most, 2), np.int64)
+    count = _hash_text(points, shortest_run, hashes, spans)
+    hashes, spans = hashes[:count], spans[:count]
+    return hashes, spans, spans[hashes % 2 == 0][::2]  # each word is followed by its pair
 
 
 @inlined
@@ -96,7 +121,7 @@ def count_texts(
     """
     hashes = np.empty(NGRAMS_FOR_A_CHARACTER * np.diff(bounds).max(), np.uint32)
     for text in range(len(bounds) - 1):
-        count = _hash_text(points[bounds[text] : bounds[text + 1] + 1], shortest_run, hashes)
+        count = _hash_text(points[bounds[text] : bounds[text + 1] + 1], shortest_run, hashes, None)
         for found in hashes[:count]:
             slot = _slot(table, found)
             if table[slot, 0] == 0 and room > 0:
@@ -129,7 +154,7 @@ def weigh_texts(
     starts, is_taken = np.zeros(len(bounds), np.int64), np.zeros(len(weights), np.bool_)
     squares, end = np.empty(2), 0
     for text in range(len(bounds) - 1):
-        count = _hash_text(points[bounds[text] : bounds[text + 1] + 1], shortest_run, hashes)
+        count = _hash_text(points[bounds[text] : bounds[text + 1] + 1], shortest_run, hashes, None)
         start, squares[0], squares[1] = end, 0.0, 0.0
         for found in hashes[:count]:
             slot = _slot(table, found)

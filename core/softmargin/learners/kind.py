@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from softmargin.learners.base import DirectLearner, Learner, LearnerHypotheses
+from softmargin.learners.explaining import Explainer
 from softmargin.learners.parameter import Parameter
 from softmargin.learners.sample import Sample
 from softmargin.threads import ONE_THREAD, Threads
@@ -29,6 +30,7 @@ class FitContext:
 class Kind:
     name: str
     hypotheses: type[LearnerHypotheses]
+    explainer: type[Explainer[Any]]
     # The settings that `auto` tries on a sample, the most useful first. They follow from its shape alone.
     candidates: Callable[[Sample], list[Settings]]
     holds_training_rows: bool = False

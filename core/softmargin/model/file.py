@@ -9,6 +9,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, PositiveInt, ValidationError
 
+from softmargin.drift.reference import Reference
 from softmargin.errors import InvalidInputError
 from softmargin.features.encoder import Encoder
 from softmargin.learners.base import arrays_under, require, take_array
@@ -59,6 +60,8 @@ def dump_model(model: Model) -> bytes:
         parts["link"] = scorer.link.arrays()
     if model.threshold_table is not None:
         parts["thresholds"] = model.threshold_table.arrays()
+    if model.reference is not None:
+        parts["reference"] = model.reference.arrays()
     return dump_arrays(
         {
             "description": np.frombuffer(description.model_dump_json().encode(), np.uint8),
@@ -97,7 +100,10 @@ def load_model(data: bytes) -> Model:
     table = ThresholdTable.from_arrays(table_arrays, classes) if table_arrays else None
     require(link or not (summary.threshold or summary.class_weights), "its decision has no probabilities")
     require(summary.class_weights is None or len(summary.class_weights) == classes, "a class has no weight")
-    return Model(encoder, Scorer(members, shares, link, classes), summary, description.history, table)
+    reference_arrays = arrays_under("reference", arrays)
+    reference = Reference.from_arrays(reference_arrays, encoder, classes) if reference_arrays else None
+    scorer = Scorer(members, shares, link, classes)
+    return Model(encoder, scorer, summary, description.history, table, reference)
 
 
 def _read_description(text: bytes) -> _Description:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.encoded import Encoded
 from softmargin.learners.base import Hypotheses, arrays_under, require, take_array
 from softmargin.learners.linear.text_scores import OverText
@@ -29,6 +29,7 @@ class Member:
     weights: Floats  # of each hypothesis; all above zero
     columns: Ints  # the vote column that each hypothesis adds to
     rounds: Ints  # the round that made it, from 1
+    background: Floats32 | None = None  # what its kind's explainer needs of the training rows
 
     def shares(self, rounds: int | None = None) -> Floats:
         """The weights after so many rounds, summing to 1 in each vote column that has begun."""
@@ -43,6 +44,8 @@ class Member:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         own = {"weights": self.weights, "columns": self.columns, "rounds": self.rounds}
+        if self.background is not None:
+            own["background"] = self.background
         return own | {
             f"{self.hypotheses.kind}.{name}": array for name, array in self.hypotheses.arrays().items()
         }
@@ -63,7 +66,10 @@ class Member:
             columns.min() >= 0 and columns.max() < vote_columns(classes), "a hypothesis votes for no class"
         )
         require(rounds.min() >= 1 and rounds.max() <= _MOST_ROUNDS, "a hypothesis has an impossible round")
-        return cls(hypotheses, weights, columns, rounds)
+        background = arrays.get("background")
+        if background is not None:
+            background = take_array(arrays, "background", np.float32, *background.shape)
+        return cls(hypotheses, weights, columns, rounds, background)
 
 
 def _read_hypotheses(arrays: Mapping[str, NDArray[Any]], levels: Ints) -> Hypotheses:

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 
 from softmargin.arrays import Floats, Ints, Label
+from softmargin.drift.answers import Answers
+from softmargin.drift.reference import Reference
+from softmargin.drift.sketch import Sketch
 from softmargin.encoded import Encoded
 from softmargin.errors import ConflictError, InvalidInputError
 from softmargin.features.classes import Threshold, place_of
 from softmargin.features.encoder import Encoder
 from softmargin.model.decision import Decision
+from softmargin.model.explainer import ModelExplainer
 from softmargin.model.scorer import Prediction, Scorer, margins_of
 from softmargin.model.summary import History, Summary
 from softmargin.model.thresholds import Thresholds, ThresholdTable
@@ -28,6 +32,7 @@ class Model:
     summary: Summary
     history: History
     threshold_table: ThresholdTable | None = None
+    reference: Reference | None = None
     decision: Decision = field(init=False)
 
     def __post_init__(self) -> None:
@@ -58,6 +63,10 @@ class Model:
         ngrams = sum(feature.sparse_width for feature in self.encoder.features)
         return 3 * arrays + _BYTES_FOR_AN_NGRAM * ngrams + _BYTES_FOR_AN_ENTRY * entries
 
+    @cached_property
+    def explainer(self) -> ModelExplainer:
+        return ModelExplainer(self.scorer, self.encoder)
+
     def predict(
         self, rows: Encoded, *, rounds: int | None = None, threshold: Threshold | None = None
     ) -> Prediction:
@@ -82,6 +91,18 @@ class Model:
         else:
             raise InvalidInputError(f"Name a class in `label`: one of {quote_some(self.classes, 10)}.")
         return Thresholds(label=self.classes[place], thresholds=self.threshold_table.rows(place))
+
+    def drift_reference(self) -> Reference:
+        if self.reference is None:
+            raise ConflictError(
+                "This model was trained by an earlier release, and has no record of its training rows' "
+                "distribution to measure drift from. Retrain it."
+            )
+        return self.reference
+
+    def sketch(self, rows: Encoded, prediction: Prediction) -> Sketch:
+        """Counts rows, with the prediction that was made of them, for a report on drift."""
+        return self.drift_reference().sketch(rows, Answers(*prediction))
 
     def margins(self, rows: Encoded, labels: Ints, rounds: int | None = None) -> Floats:
         if labels.shape != (len(rows),) or not ((labels >= 0) & (labels < len(self.classes))).all():

@@ -1,7 +1,7 @@
 """The one scorer: encoded rows to votes, margins, labels and probabilities."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +17,12 @@ class Prediction(NamedTuple):
     labels: Ints  # positions in the model's classes
     probabilities: Floats | None
     vote_columns: Floats
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """The rows of each part in turn."""
+        fields = zip(*parts, strict=True)
+        return cls._make(None if blocks[0] is None else np.concatenate(blocks) for blocks in fields)
 
     @property
     def votes(self) -> Floats:

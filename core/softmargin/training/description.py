@@ -9,6 +9,7 @@ from softmargin.features.preparation import TrainingSet
 from softmargin.learners.registry import LEARNERS
 from softmargin.learners.sample import Sample
 from softmargin.model.decision import Decision
+from softmargin.model.explainer import with_backgrounds
 from softmargin.model.model import Model
 from softmargin.model.scorer import Prediction, Scorer, margins_of
 from softmargin.model.summary import (
@@ -34,6 +35,7 @@ from softmargin.search.results import Fitted
 from softmargin.search.schedule import Clock
 from softmargin.threads import Threads
 from softmargin.training.advice import advise
+from softmargin.training.reference import fit_reference
 from softmargin.training.request import TrainRequest
 from softmargin.validation.splitting import Splitter
 
@@ -69,9 +71,8 @@ class Trained:
 def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
     sample, blend = training.sample, training.choice.blend if training.choice else None
     shares = blend.shares[blend.shares > 0] if blend else np.ones(1)
-    scorer = Scorer(
-        [fit.member for fit in training.fits], shares, blend.link if blend else None, sample.classes
-    )
+    members = with_backgrounds([fit.member for fit in training.fits], sample)
+    scorer = Scorer(members, shares, blend.link if blend else None, sample.classes)
     curves = trace_rounds(scorer, sample, max(len(fit.errors) for fit in training.fits), threads, clock.tick)
     report = _report(training, shares, curves.votes)
     summary = _summary(training, scorer, curves.votes, report, clock)
@@ -83,8 +84,9 @@ def describe(training: Training, threads: Threads, clock: Clock) -> Trained:
         candidates=_candidates(training),
         stopped=summary.stopped,
     )
+    reference = fit_reference(training.data, training.choice, training.decision, summary.split)
     summary.fit_seconds = clock.elapsed
-    model = Model(training.data.encoder, scorer, summary, history, _thresholds(training))
+    model = Model(training.data.encoder, scorer, summary, history, _thresholds(training), reference)
     return Trained(model, report, warnings)
 
 

@@ -67,7 +67,7 @@ def test_tallies_reach_the_right_buckets_and_models_are_bounded(monkeypatch):
     for version in range(5):
         tallies.count_predictions(f"churn@{version}", 10)
     tallies.flush(cache_bytes=0, loads=0)
-    text = tallies.render(None).decode()
+    text = tallies.render(None, {}).decode()
     buckets = [
         total(text, "softmargin_request_seconds_bucket", le=bound) for bound in ("0.001", "60.0", "+Inf")
     ]

@@ -10,6 +10,7 @@ from softmargin.learners.gaussian.anonymity import distinct_rows
 from softmargin.learners.gaussian.clustering import start_shape
 from softmargin.learners.gaussian.descent import descend
 from softmargin.learners.gaussian.energy import Fit, Problem, in_blocks
+from softmargin.learners.gaussian.explainer import GaussianExplainer
 from softmargin.learners.gaussian.nets import Nets
 from softmargin.learners.gaussian.space import Space
 from softmargin.learners.kind import BoostedKind
@@ -75,6 +76,7 @@ class RbfLearner:
 RBF = BoostedKind(
     name="rbf",
     hypotheses=Nets,
+    explainer=GaussianExplainer,
     make=lambda context, **params: RbfLearner(context.sample, **params),
     parameters={
         "centers": Parameter(whole(ge=1), 10),

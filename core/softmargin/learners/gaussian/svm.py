@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
+from softmargin.learners.gaussian.explainer import GaussianExplainer
 from softmargin.learners.gaussian.machines import Machines
 from softmargin.learners.gaussian.space import Space
 from softmargin.learners.kind import BoostedKind
@@ -111,6 +112,7 @@ class SvmLearner:
 SVM = BoostedKind(
     name="svm",
     hypotheses=Machines,
+    explainer=GaussianExplainer,
     make=lambda context, **params: SvmLearner(context.sample, **params),
     parameters={
         "svm_c": Parameter(number(gt=0, le=1e6), 1000.0),

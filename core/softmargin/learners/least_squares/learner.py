@@ -16,6 +16,7 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.learners.gaussian.anonymity import group_means
+from softmargin.learners.gaussian.explainer import GaussianExplainer
 from softmargin.learners.gaussian.space import NUMBER, Space
 from softmargin.learners.kind import DirectKind, FitContext, Settings
 from softmargin.learners.least_squares.predictor import KernelExpansion, Metric
@@ -132,6 +133,7 @@ KERNEL = DirectKind(
     name="kernel",
     algorithm="least_squares",
     hypotheses=KernelExpansion,
+    explainer=GaussianExplainer,
     make=LeastSquaresLearner,
     candidates=_candidates,
     seconds=lambda sample: min(len(sample), MOST_ROWS) * 2e-4 + len(sample) * 6e-6,

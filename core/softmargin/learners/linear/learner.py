@@ -8,6 +8,7 @@ import numpy as np
 from softmargin.arrays import Floats, Floats32
 from softmargin.learners.kind import DirectKind, FitContext, Settings
 from softmargin.learners.linear.design import MOST_COEFFICIENTS, Design
+from softmargin.learners.linear.explainer import LinearExplainer
 from softmargin.learners.linear.predictor import LinearModel
 from softmargin.learners.linear.solver import solve
 from softmargin.learners.sample import Sample
@@ -76,6 +77,7 @@ LINEAR = DirectKind(
     name="linear",
     algorithm="linear",
     hypotheses=LinearModel,
+    explainer=LinearExplainer,
     make=LinearLearner,
     candidates=_candidates,
     seconds=_seconds,

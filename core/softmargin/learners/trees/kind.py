@@ -6,6 +6,7 @@ from softmargin.learners.kind import BoostedKind, FitContext, Settings
 from softmargin.learners.parameter import OUTPUT, SHARE, Parameter, number, whole
 from softmargin.learners.sample import Sample
 from softmargin.learners.trees.combinations import choose_combinations
+from softmargin.learners.trees.explainer import TreeExplainer
 from softmargin.learners.trees.learner import BinnedSample, TreeLearner
 from softmargin.learners.trees.predictor import Trees
 
@@ -61,6 +62,7 @@ def _smoothing(sample: Sample) -> float:
 TREE = BoostedKind(
     name="tree",
     hypotheses=Trees,
+    explainer=TreeExplainer,
     make=_make,
     parameters={
         "depth": Parameter(whole(ge=1, le=32), 6),
