@@ -4,6 +4,7 @@ A general solver sees a sparse program with a slack variable for each row. Here 
 which leaves one dense product and one small Cholesky factor for each of some twenty iterations.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,7 @@ class HingeProgram:
     matrix: Floats32 | Floats  # (variables, rows)
     target: float
     prices: Floats
+    tick: Callable[[], None] = lambda: None  # called at every step; may raise to cancel
 
     def shortfalls(self, point: Floats) -> Floats:
         # einsum works in double precision without a double-precision copy of the matrix.
@@ -45,6 +47,7 @@ def solve_interior(program: HingeProgram, guess: Floats) -> Solution:
     for _ in range(MOST_ITERATIONS):
         if path.gap <= TOLERANCE * abs(path.solution.objective) or not path.advance():
             break
+        program.tick()
     return path.solution
 
 

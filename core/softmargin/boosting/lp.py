@@ -3,7 +3,7 @@
 maximise ϱ − Σ_i s_i ξ_i / (ν Σs)    subject to  a·agreement ≥ ϱ − ξ,  ξ ≥ 0,  a ≥ 0,  Σa = 1
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,7 +20,9 @@ def solve_lp(agreement: Floats32, sample_weight: Floats, nu: float) -> Reweighti
     return lp_path(agreement, sample_weight, [nu])[0]
 
 
-def lp_path(agreement: Floats32, sample_weight: Floats, nus: Sequence[float]) -> list[Reweighting]:
+def lp_path(
+    agreement: Floats32, sample_weight: Floats, nus: Sequence[float], tick: Callable[[], None] = lambda: None
+) -> list[Reweighting]:
     """One solution for each ν. Each starts from the last, so give them in order.
 
     The program's variables are a and ϱ + LIFT, which is positive. The objective is proportional to Σa, so in
@@ -40,7 +42,7 @@ def lp_path(agreement: Floats32, sample_weight: Floats, nus: Sequence[float]) ->
         prices = np.minimum(shares / min(nu, LARGEST_NU), 2.0)
         rho = _quantile(margins, shares, nu)
         guess = np.append(REWARD * weights, REWARD * rho + LIFT)
-        solution = solve_program(HingeProgram(curvature, costs, matrix, -LIFT, prices), guess)
+        solution = solve_program(HingeProgram(curvature, costs, matrix, -LIFT, prices, tick), guess)
         weights = without_dust(solution.point[:count])
         weights /= weights.sum()
         margins = np.einsum("t,ti->i", weights, agreement)

@@ -3,7 +3,7 @@
 minimise ‖b‖² + c Σ_i s_i ξ_i / Σs    subject to  b·agreement ≥ 1 − ξ,  b ≥ 0,  ξ ≥ 0
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -16,7 +16,9 @@ def solve_qp(agreement: Floats32, sample_weight: Floats, c: float) -> Reweightin
     return qp_path(agreement, sample_weight, [c])[0]
 
 
-def qp_path(agreement: Floats32, sample_weight: Floats, cs: Sequence[float]) -> list[Reweighting]:
+def qp_path(
+    agreement: Floats32, sample_weight: Floats, cs: Sequence[float], tick: Callable[[], None] = lambda: None
+) -> list[Reweighting]:
     """One solution for each c. Each starts from the last, so give them in order."""
     count = len(agreement)
     shares = sample_weight / sample_weight.sum()
@@ -26,7 +28,7 @@ def qp_path(agreement: Floats32, sample_weight: Floats, cs: Sequence[float]) -> 
     for c in cs:
         # Below 1/count every row has slack and b is proportional to c, but would drown in rounding.
         solved_c = max(c, 1 / count)
-        program = HingeProgram(curvature, costs, agreement, 1.0, solved_c * shares)
+        program = HingeProgram(curvature, costs, agreement, 1.0, solved_c * shares, tick)
         solution = solve_program(program, point)
         point = without_dust(solution.point)
         b = point * (c / solved_c)

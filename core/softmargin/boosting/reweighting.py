@@ -88,6 +88,7 @@ def _solve_roughly(program: HingeProgram, point: Floats, size: int) -> Floats:
     matrix, total = np.asarray(program.matrix, np.float32), program.prices.sum()
 
     def loss_and_gradient(x: Floats, width: float) -> tuple[float, Floats]:
+        program.tick()
         shortfalls = program.target - x.astype(np.float32) @ matrix
         slopes = np.clip(shortfalls / (2 * width) + 0.5, 0, 1)
         duals, bend = program.prices * slopes, program.curvature @ x

@@ -80,7 +80,9 @@ class _ColumnRun:
         self._run: Run[Any] = Run()
 
     def advance(self, rounds: int, seconds: float) -> _Column:
-        deadline = time.monotonic() + seconds
+        # Each program takes several times as long as the boosting that it re-weights.
+        programs = len(self._candidates) if self._algorithm in REWEIGHTED_BY else 0
+        deadline = time.monotonic() + seconds / (1 + 3 * programs)
 
         def has_time() -> bool:
             self._context.tick()
@@ -98,7 +100,7 @@ class _ColumnRun:
             agreement[:, rows] = hypotheses.outputs(self._context.sample.rows[rows]) * signs[rows]
         name = REWEIGHTED_BY[self._algorithm]
         values: list[Any] = [candidate.params[name] for candidate in self._candidates]
-        path = _PATHS[self._algorithm](agreement, self._sample_weight, values)
+        path = _PATHS[self._algorithm](agreement, self._sample_weight, values, self._context.tick)
         return _Column(self._run, [solved.weights for solved in path], [solved.influence for solved in path])
 
 

@@ -47,7 +47,10 @@ def expand(algorithm: str, learner: str, params: Mapping[str, Any], sample: Samp
         name: default(sample) if callable(default) else default
         for name, (_, default) in parameters_of(algorithm, learner).items()
     } | dict(params)
-    return [Candidate(algorithm=algorithm, learner=learner, params=chosen) for chosen in combinations(values)]
+    every = combinations(values)
+    if algorithm == "adaboost_reg" and "learning_rate" not in params:
+        every = [own | {"learning_rate": BOOSTED[learner].learning_rate(sample, own)} for own in every]
+    return [Candidate(algorithm=algorithm, learner=learner, params=own) for own in every]
 
 
 def combinations(values: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from softmargin.reports.metrics import log_losses
 from softmargin.search.fitting import share_work
 from softmargin.search.folds import Fold
 from softmargin.search.results import HeldOutVotes
-from softmargin.search.schedule import REFINING, SEARCHING, Schedule, Stage
+from softmargin.search.schedule import SEARCHING, Schedule, Stage
 from softmargin.search.stacking import Stack
 from softmargin.search.tasks import Task
 
@@ -63,13 +63,13 @@ class Search:
         ]
         return self
 
-    def climb(self, ladder: Sequence[Candidate]) -> Self:
+    def climb(self, ladder: Sequence[Candidate], first: Stage, later: Stage) -> Self:
         """Tries the middle two of ordered candidates, and goes on outwards for as long as that pays."""
         middle = len(ladder) // 2
-        lower, upper = self.try_out(ladder[middle : middle + 2]).trials
+        lower, upper = self.try_out(ladder[middle : middle + 2], first).trials
         best = min(lower, upper, key=lambda trial: trial.log_loss)
         for rung in ladder[middle - 1 :: -1] if best is lower else ladder[middle + 2 :]:
-            if best.was_cut_short or self.try_out([rung], REFINING).trials[-1].log_loss >= best.log_loss:
+            if best.was_cut_short or self.try_out([rung], later).trials[-1].log_loss >= best.log_loss:
                 break
             best = self.trials[-1]
         return self

@@ -2,13 +2,14 @@
 
 from typing import Any, Protocol
 
+from softmargin.learners.registry import BOOSTED
 from softmargin.model.summary import Candidate
 from softmargin.search import auto
 from softmargin.search.choice import Choice, best_blend, best_trial, choose, reweigh
 from softmargin.search.folds import default_folds
 from softmargin.search.parameters import C_LADDER, expand
 from softmargin.search.racing import race
-from softmargin.search.schedule import REFINING, Schedule
+from softmargin.search.schedule import LAST_HEAT, REFINING, SEARCHING, SECOND_HEAT, Schedule
 from softmargin.search.search import Search
 from softmargin.search.text_probe import rests_on_text
 
@@ -53,13 +54,18 @@ def select(method: Method, schedule: Schedule) -> Selection:
 
 
 def _choose_one(method: Method, schedule: Schedule, folds: int) -> Selection:
-    candidates = expand(method.algorithm, method.learner or "tree", method.params, schedule.runner.sample)
+    sample, learner = schedule.runner.sample, method.learner or "tree"
+    candidates = expand(method.algorithm, learner, method.params, sample)
     if method.folds == 0:
         return candidates, None
     search = Search(schedule, folds)
-    if method.algorithm == "adaboost_reg" and "c" not in method.params and len(candidates) == len(C_LADDER):
-        search.climb(candidates)
-    else:
+    if method.algorithm != "adaboost_reg" or "c" in method.params or len(candidates) != len(C_LADDER):
         search.try_out(candidates)
+    elif len(sample) < BOOSTED[learner].rows_to_race:
+        search.climb(candidates, SEARCHING, REFINING)
+    else:
+        heat = Search(schedule, folds, len(sample)).climb(candidates, SECOND_HEAT, LAST_HEAT)
+        winner = min(heat.trials, key=lambda trial: trial.log_loss).candidate
+        search.try_out([rung for rung in candidates if rung.params["c"] == winner.params["c"]])
     choice = choose(search, best_trial)
     return [trial.candidate for trial in choice.chosen], choice

@@ -85,6 +85,8 @@ class SvmLearner:
         gamma = 1 / max(2 * self._squared_width(points, sample_weight), 1 / LARGEST_GAMMA)
         # The seed is unused, but without one scikit-learn would draw from NumPy's global generator.
         svm = sklearn.svm.SVC(C=self._svm_c, gamma=gamma, max_iter=MOST_ITERATIONS, random_state=0)
+        if self._size == LARGEST_DRAW:  # one draw differs from the next by far more than this tolerance
+            svm.set_params(tol=0.3, shrinking=False)
         with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
             svm.fit(points, signs > 0, sample_weight=sample_weight)
         return Machine(rows[svm.support_], svm.dual_coef_[0], gamma, float(svm.intercept_[0]))
@@ -125,4 +127,5 @@ SVM = BoostedKind(
     },
     candidates=lambda sample: [{"svm_c": 1.0, "c": 0.1, "output": "confidence", "rounds": 20}],
     holds_training_rows=True,
+    rows_to_race=1500,
 )

@@ -37,9 +37,8 @@ def _make(
     context: FitContext, *, target_statistics: int, rare_combinations: bool, **params: Any
 ) -> TreeLearner:
     sample, threads, tick = context.sample, context.threads, context.tick
-    key = (
-        f"of {len(sample.levels)} columns, {target_statistics}"  # scores of texts may have joined the columns
-    )
+    # Scores of texts may have joined the columns.
+    key = f"of {len(sample.levels)} columns, {target_statistics}"
     chosen = context.shared(
         f"combinations {key}", lambda: choose_combinations(sample, target_statistics, tick)
     )
@@ -59,6 +58,12 @@ def _smoothing(sample: Sample) -> float:
     return max(3, round(sample.sample_weight.sum() ** 0.5 / 3))
 
 
+def _learning_rate(sample: Sample, params: Settings) -> float:
+    """Whole steps fit chance once a large table's structure is learnt, which takes about 80 of them."""
+    is_long = len(sample) > _MANY_ROWS and params["output"] == "confidence" and params["depth"] > 3
+    return round(min(max(80 / params["rounds"], 0.1), 1.0), 3) if is_long else 1.0
+
+
 TREE = BoostedKind(
     name="tree",
     hypotheses=Trees,
@@ -67,7 +72,7 @@ TREE = BoostedKind(
     parameters={
         "depth": Parameter(whole(ge=1, le=32), 6),
         "sample_fraction": Parameter(SHARE | None, _sample_fraction),
-        "feature_fraction": Parameter(SHARE, 0.5),
+        "feature_fraction": Parameter(SHARE, lambda sample: 0.5 if len(sample) <= _MANY_ROWS else 0.8),
         "threshold_fraction": Parameter(SHARE, 1.0),
         "smoothing": Parameter(number(ge=0, le=1e12), _smoothing),
         "target_statistics": Parameter(whole(ge=0, le=200), 0),
@@ -75,4 +80,5 @@ TREE = BoostedKind(
         "output": Parameter(OUTPUT, "confidence"),
     },
     candidates=_candidates,
+    learning_rate=_learning_rate,
 )

@@ -98,8 +98,10 @@ def padded(columns: Sequence[int]) -> Ints:
 def _tabulate(sample: Sample, hashes: Ints, fewest: int, folds: Sequence[Ints]) -> tuple[Bytes, Bytes]:
     """The bins of each bucket, and those of each training row."""
     distinct = int(np.count_nonzero(np.bincount(hashes & (_bucket_count(len(hashes), 4) - 1))))
+    # Spare buckets keep values apart. They matter most to rare values, and cost most with several classes.
+    room = 8 if fewest == 1 and sample.classes == 2 else 3
     size = max(
-        _bucket_count(distinct, 8), min(_bucket_count(distinct, 64), _bucket_count(len(hashes), 2), 2**17)
+        _bucket_count(distinct, room), min(_bucket_count(distinct, 64), _bucket_count(len(hashes), 2), 2**17)
     )
     slots = hashes & (size - 1)
     is_used = np.bincount(slots, minlength=size) > 0
