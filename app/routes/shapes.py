@@ -140,6 +140,7 @@ class Prediction(BaseModel):
     labels: list[Label] = Field(description="The most probable class of each row.")
     probabilities: list[list[float]] | None = Field(description="Null for a model trained with `folds: 0`.")
     warnings: list[str]
+    line: list[int] = Field([], description="If lines of the file were skipped: each row's line, from 1.")
     scores: list[list[float]] = Field(
         [], description="If asked for: the votes in [-1, 1], one for each class."
     )
@@ -148,6 +149,7 @@ class Prediction(BaseModel):
 
 class Suspect(BaseModel):
     row: int
+    line: int | None = Field(None, description="In a text file or a sheet as it was sent, from 1.")
     id: Label | None = Field(None, description="Where the table has an id column and is still stored.")
     label: Label
     suggested: Label = Field(description="The most probable true class, which may be the label itself.")

@@ -14,7 +14,8 @@ from softmargin.features.strays import settle_strays
 from softmargin.tables.cells import count_of, quote, value_key
 from softmargin.tables.column_cells import Cells
 from softmargin.tables.conventions import number_notation
-from softmargin.tables.notation import Notation
+from softmargin.tables.dates import DAY, SERIAL_OF_1970, USUAL_SERIALS
+from softmargin.tables.notation import Notation, parse_cell
 
 if TYPE_CHECKING:
     from softmargin.tables.table import TableCells
@@ -33,7 +34,7 @@ class Number(Feature, frozen=True, tag="number"):
     logarithmic: bool = False  # its magnitudes are past single precision, and their exponents are not
     lenient: bool = False  # training met stray words here, so they are missing values and not errors
     bounds: tuple[Single, Single] | None = None  # training's range, rounded outward
-    in_thousands: bool = False  # whole numbers, some so large that a mark among their digits groups them
+    whole: bool = False  # training had no fractions
 
     @classmethod
     def fit(cls, cells: "TableCells", warnings: list[str]) -> Self | str:
@@ -67,13 +68,19 @@ class Number(Feature, frozen=True, tag="number"):
                 max(rounded(lowest, width, math.floor), -LARGEST),
                 min(rounded(highest, width, math.ceil), LARGEST),
             ),
-            in_thousands=bool(max(highest, -lowest) >= 1000 and (sample == np.floor(sample)).all()),
+            whole=bool((sample == np.floor(sample)).all()),
         )
 
     def encode(self, cells: Cells, warnings: list[str]) -> list[Floats32]:
-        parsed = cells.parse("number", number_notation(cells, self.notation, self.in_thousands))
+        size = max(map(abs, self.bounds)) if self.bounds else math.inf
+        parsed = cells.parse("number", number_notation(cells, self.notation, self.whole, size))
         self.warn_of_gaps(parsed.is_missing(), cells, warnings)
-        values = settle_strays(self, parsed, cells, lambda cell: _TRUTH.get(value_key(cell)), warnings)
+        values = settle_strays(self, parsed, cells, self._reread, warnings)
+        if dated := [row for row in parsed.strays.tolist() if self._as_days(cells[row]) is not None]:
+            warnings.append(
+                f"Column {quote(self.name)} has dates, such as {cells.cite(dated[0])}, where training had "
+                "numbers. They are read as a spreadsheet's count of days."
+            )
         if self.logarithmic:
             values = _logarithms(values)
         with np.errstate(over="ignore"):
@@ -101,6 +108,16 @@ class Number(Feature, frozen=True, tag="number"):
 
     def refusal(self, cell: object) -> str:
         return "but the model needs a number there, or null or an empty cell"
+
+    def _reread(self, cell: object) -> float | None:
+        return _TRUTH.get(value_key(cell), self._as_days(cell))
+
+    def _as_days(self, cell: object) -> float | None:
+        """Training's numbers may have been dates that lost their format in a spreadsheet."""
+        if not self.bounds or not USUAL_SERIALS[0] <= self.bounds[0] <= self.bounds[1] <= USUAL_SERIALS[1]:
+            return None
+        seconds = parse_cell(cell, "date", Notation())
+        return None if seconds is None else seconds / DAY + SERIAL_OF_1970
 
     def _warn_of_infinities(self, is_infinite: np.ndarray, warnings: list[str]) -> None:
         if count := int(np.count_nonzero(is_infinite)):

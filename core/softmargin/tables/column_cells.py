@@ -20,7 +20,8 @@ class Dialect(NamedTuple):
     decimal: str | None = None
     day_first: bool | None = None
     separator: str | None = None
-    is_document: bool = False  # a text file or a sheet, which one writer made in one way
+    is_document: bool = False  # a file or a frame, which one writer made in one way
+    is_typed: bool = True  # its format has numbers of its own, whatever the writer's country
 
 
 class Distinct(NamedTuple):

@@ -20,8 +20,8 @@ _SHOWS_DAY_FIRST = {True: rf"^\D*{_PAST_12}[/-]{_TO_12}[/-]\d", False: rf"^\D*{_
 _OPEN_ORDER = rf"^\D*{_TO_12}[/-]{_TO_12}[/-]\d"
 
 
-def number_notation(cells: Cells, trained: Notation, in_thousands: bool) -> Notation:
-    """`in_thousands` says that training saw only whole numbers, and some of four digits or more."""
+def number_notation(cells: Cells, trained: Notation, whole: bool, size: float) -> Notation:
+    """`whole` says that training saw no fractions, and `size` is about its largest magnitude."""
     dialect = cells.dialect
     if trained.currency:
         others = CURRENCIES.replace(trained.currency, "")
@@ -32,8 +32,11 @@ def number_notation(cells: Cells, trained: Notation, in_thousands: bool) -> Nota
         source = "`decimal` says" if dialect.decimal else "training showed"
         _refuse_other_mark(cells, decimal, f"{source} that the decimal mark is {_named(decimal)}")
         return replace(trained, thousands=_OTHER_MARK[decimal])
-    if dialect.separator == ";":  # which is used where commas are decimal
-        trained = replace(trained, thousands=".," if in_thousands else "")
+    if not dialect.is_typed and dialect.separator != ",":  # so its commas may be decimal
+        if whole and size >= 1000:
+            trained = replace(trained, thousands=".,")
+        elif dialect.separator == ";" or (not whole and size < 1000):
+            trained = replace(trained, thousands="")
     thousands = trained.thousands or ""
     if "." in thousands or cells.first(",") is not None:
         for mark in ",.":

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 DAY = 86_400
 POSIX_LAST_YEAR = 2068
+SERIAL_OF_1970 = 25_569  # in a spreadsheet's count of days
+USUAL_SERIALS = 10_000, 60_000  # 1927 to 2064
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -48,7 +50,6 @@ _DASHED, _YEAR_FIRST, *_RARER = _compile(
     rf"(?P<month>q\d)[ /-]{_FULL_YEAR}(?P<day>)",
 )
 _SERIAL = re.compile(r"[1-7][0-9]{4}(\.[0-9]+)?")  # 1927 to 2119
-_SERIAL_OF_1970 = 25_569
 
 
 def parse_date(text: str, day_first: bool | None, last_year: int = POSIX_LAST_YEAR) -> float | None:
@@ -72,7 +73,7 @@ def parse_rarer_date(text: str, day_first: bool | None, last_year: int, year_fir
 def parse_numeric_date(text: str) -> float | None:
     """A spreadsheet's count of days, 20240131, or the milliseconds since 1970 that pandas writes to JSON."""
     if _SERIAL.fullmatch(text):
-        return float(round((float(text) - _SERIAL_OF_1970) * DAY))
+        return float(round((float(text) - SERIAL_OF_1970) * DAY))
     if re.fullmatch(r"(19|20)[0-9]{6}", text):
         return _parse_iso(text)
     return int(text) / 1000 if re.fullmatch(r"-?[1-9][0-9]{11}|[1-3][0-9]{12}", text) else None

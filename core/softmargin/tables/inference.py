@@ -24,11 +24,10 @@ from softmargin.tables.options import ReadOptions
 from softmargin.tables.series import parse_series
 from softmargin.tables.table import Column, Table
 
-_DATE_NAME = re.compile(r"\b(date|birthdate|dob|datum|fecha)\b")
-_SERIALS = 15_000, 60_000  # a spreadsheet's days from 1941 to 2064
+_DATE_NAME = re.compile(r"\b(date|birthdate|dob|datum|fecha|born|signed|signup|created|opened)\b|ed (at|on)$")
 
 
-def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
+def build_table(grid: Grid, options: ReadOptions, *, for_model: bool, is_document: bool) -> Table:
     """With `for_model`, a model's schema will settle what the table leaves open, so nothing is refused."""
     named = columns_of(grid.frame)
     undeclared = (name for name in named if name not in grid.categorical)
@@ -56,7 +55,9 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool) -> Table:
         columns.append(column)
         warnings += doubts
     dialect = (
-        Dialect(options.decimal, options.day_first, grid.separator, not grid.typed) if for_model else None
+        Dialect(options.decimal, options.day_first, grid.separator, is_document, grid.typed)
+        if for_model
+        else None
     )
     if not for_model:
         columns = [_by_meaning(column, named[column.name]) for column in columns]
@@ -97,7 +98,8 @@ def _by_meaning(column: Column, cells: pl.Series) -> Column:
         return column
     values = parse_series(cells, "number", column.notation).values
     present = values[~np.isnan(values)]
-    if says_date and len(present) and _SERIALS[0] <= present.min() <= present.max() <= _SERIALS[1]:
+    first, last = dates.USUAL_SERIALS
+    if says_date and len(present) and first <= present.min() <= present.max() <= last:
         dated = replace(column, type="date", notation=Notation(numeric_dates=True))
         if np.isnan(parse_series(cells, "date", dated.notation).values).sum() <= column.missing:
             return dated

@@ -49,7 +49,7 @@ def read_rows(
     """Reads decoded JSON rows. Arrays without `columns` are in the order of `expected`, or are numbered."""
     limits.check_shape(len(rows), len(columns or ()))
     grid = gather_rows([rows] if rows else [], len(rows), columns, limits, expected)
-    return _finish(grid, ReadOptions(), limits, expected)
+    return _finish(grid, ReadOptions(), limits, expected, is_document=False)
 
 
 def read_frame(
@@ -66,11 +66,13 @@ def read_frame(
     return _finish(frame_grid(data, limits, expected, beside or {}), ReadOptions(), limits, expected)
 
 
-def _finish(grid: Grid, options: ReadOptions, limits: Limits, expected: Sequence[str] | None) -> Table:
+def _finish(
+    grid: Grid, options: ReadOptions, limits: Limits, expected: Sequence[str] | None, is_document: bool = True
+) -> Table:
     limits.check_shape(*grid.frame.shape)
     if expected is None and grid.frame.is_empty():
         raise InvalidInputError("The table has no rows of data.")
-    return build_table(grid, options, for_model=expected is not None)
+    return build_table(grid, options, for_model=expected is not None, is_document=is_document)
 
 
 def _read_grid(

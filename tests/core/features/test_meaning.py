@@ -182,6 +182,14 @@ def test_spellings(text, quantity, value):
     assert parse_cell(text, quantity, Notation(day_first=True)) == value
 
 
+def test_a_column_of_spreadsheet_days_scores_from_dates():
+    for name, kind in (("created_at", "date"), ("x", "number")):
+        training = prepared(f"{name},y\n45322,a\n45010,b\n")
+        encoded, warnings = training.encoder.encode_rows([["2024-01-31"]])
+        assert_array_equal(encoded.dense, training.encoded.dense[:1])
+        assert (training.encoder.features[0].type, len(warnings)) == (kind, kind == "number")
+
+
 def test_a_model_of_format_1_reads_as_it_did():
     features = [
         {"type": "number", "name": "share"},
