@@ -51,7 +51,7 @@ async def answer_with_job(
         _refuse_unless_succeeded(job)
         response.status_code = 200
     response.headers["location"] = f"/jobs/{job.id}"
-    return Job.model_validate(job)
+    return _shown(job, service)
 
 
 @router.get("/jobs")
@@ -64,15 +64,13 @@ async def list_jobs(
         jobs.list_jobs, limit=paging.limit, offset=paging.offset, state=state, name=name
     )
     await queries.refresh()  # so that every model which the page names can be used at once
-    return paging.of(map(Job.model_validate, page.items), page.total)
+    return paging.of((_shown(job, service) for job in page.items), page.total)
 
 
 @router.get("/jobs/{id}")
 async def get_job(id: str, service: TheService, request: Request, wait: Wait = 0) -> Job:
     job = await service.queries.call(jobs.get_job, id)
-    return Job.model_validate(
-        await wait_for_job(service.queries, job, wait, partial(_is_interrupted, request))
-    )
+    return _shown(await wait_for_job(service.queries, job, wait, partial(_is_interrupted, request)), service)
 
 
 @router.post("/jobs/{id}/cancel")
@@ -85,6 +83,13 @@ async def cancel_job(id: str, service: TheService) -> Job:
 async def delete_job(id: str, service: TheService) -> None:
     """Its model and its dataset remain. It is a 409 until the job has ended."""
     await service.queries.call(jobs.delete_job, id)
+
+
+def _shown(job: jobs.Job, service: Service) -> Job:
+    """The catalog must have been refreshed since the job was read."""
+    entry, shown = service.queries.catalog.entries.get(job.name), Job.model_validate(job)
+    shown.model_deleted = job.version is not None and not (entry and job.version in entry.versions)
+    return shown
 
 
 async def _is_interrupted(request: Request) -> bool:

@@ -49,6 +49,7 @@ class Job(Record):
     progress: float = Field(ge=0, le=1)
     stage: str
     model: Reference | None
+    model_deleted: bool = Field(False, description="Whether that version has since been deleted.")
     dataset: str | None = Field(description="Null once the dataset is deleted.")
     error: str | None
     warnings: list[str]
