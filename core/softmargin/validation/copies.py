@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from softmargin.arrays import Ints, Matrix
 from softmargin.learners.sample import Sample
 from softmargin.threads import row_blocks
-from softmargin.validation.points import project, spread_out
+from softmargin.validation.points import spread_out
 
 Bits = NDArray[np.uint32]
 
@@ -21,7 +21,7 @@ _COLUMNS_SHUFFLED = 8
 
 def exact_copies(sample: Sample) -> Ints:
     """A number for each row, from 0 with no gaps, that only its copies share."""
-    texts = [project(block, 1) for block in sample.rows.sparse]
+    texts = [block.project(1) for block in sample.rows.sparse]
     bits = (np.hstack([sample.matrix, *texts]) if texts else sample.matrix).view(np.uint32)
     _, firsts, groups, sizes = np.unique(
         _hash(bits), return_index=True, return_inverse=True, return_counts=True

@@ -23,7 +23,7 @@ from softmargin.validation.probe import FOLDS, Gap, Probe
 
 _ENTITY_WORD = re.compile(
     r"\b(cust|customer|client|user|member|account|household|person|employee|student|patient|subject"
-    r"|participant|speaker|author|player|animal|device|session)( ?(id|uid|no|nr|nbr|num|number|key|name))?$"
+    r"|participant|speaker|author|player|session)( ?(id|uid|no|nr|nbr|num|number|key|name))?$"
 )
 _CATEGORY_WORD = re.compile(r"\b(zip|post|region|state|country|city|product|sku|item|brand|category|type)")
 _FEWEST_VALUES, _FEW_VALUES = 6, 20

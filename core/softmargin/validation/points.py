@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from softmargin.arrays import Floats, Ints, Matrix
-from softmargin.encoded import Encoded, SparseBlock
+from softmargin.encoded import Encoded
 from softmargin.features.encoder import Encoder
 from softmargin.threads import row_blocks
 
@@ -38,20 +38,13 @@ def sources_of_points(encoder: Encoder) -> Ints:
 def points_of(rows: Encoded) -> Matrix:
     """Some of the dense columns, and random projections of the sparse blocks, all standardised."""
     dense = rows.dense[:, spread_out(rows.dense.shape[1], _MOST_COLUMNS)]
-    points = np.hstack([dense, *(project(block, _COLUMNS_FOR_A_TEXT) for block in rows.sparse)])
+    points = np.hstack([dense, *(block.project(_COLUMNS_FOR_A_TEXT) for block in rows.sparse)])
     known = np.ma.masked_invalid(points[spread_out(len(points), _ROWS_FOR_SCALES)].astype(np.float64))
     means, spreads = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
     with np.errstate(over="ignore"):
         points -= means.astype(np.float32)
         points /= np.where(spreads > 1e-30, spreads, np.inf).astype(np.float32)
     return np.clip(np.nan_to_num(points, copy=False), -10, 10, out=points)
-
-
-def project(block: SparseBlock, columns: int) -> Matrix:
-    """A random projection, which keeps the distances between rows about as they are."""
-    width = int(block.indices.max(initial=0)) + 1
-    directions = np.random.default_rng(0).standard_normal((width, columns), np.float32)
-    return sparse.csr_array((block.values, block.indices, block.starts), (len(block), width)) @ directions
 
 
 def rows_by_class(labels: Ints, rows: Ints) -> list[Ints]:
