@@ -42,9 +42,8 @@ class BoostedKind(Kind):
 
     make: Callable[..., Learner[Any]]  # from a FitContext, and the parameters as keywords
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
-    learning_rate: Callable[[Sample, Settings], float] = lambda sample, params: (
-        1.0
-    )  # `adaboost_reg`'s default
+    # The default of `adaboost_reg`, given the other parameters.
+    learning_rate: Callable[[Sample, Settings], float] = lambda sample, params: 1.0
     rows_to_race: int = 50_000  # from here on, `c` is chosen on one fold
 
 
