@@ -13,6 +13,8 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from tests.end_to_end.journey import train_and_predict
 from tests.support.servers import Redis, running_postgres
 from tests.support.service import Api, Worker
@@ -62,6 +64,17 @@ def make_base(buildah: Buildah, cache: Path) -> None:
     buildah("commit", "--quiet", "--rm", container, BASE)
 
 
+def pins_for(system: Path) -> list[str]:
+    """The lock's pins for that system's Python. pip would go by the Python that runs it."""
+    python = {
+        "python_version": "3.11",
+        "python_full_version": run("chroot", system, "python", "-V").split()[1],
+    }
+    lines = (ROOT / "requirements.lock").read_text().splitlines()
+    pins = [Requirement(line) for line in lines if not line.startswith("#")]
+    return [f"{pin.name}{pin.specifier}" for pin in pins if not pin.marker or pin.marker.evaluate(python)]
+
+
 def build_image(buildah: Buildah, cache: Path) -> None:
     wheels = cache / "wheels"
     download = [
@@ -73,7 +86,7 @@ def build_image(buildah: Buildah, cache: Path) -> None:
         "--python-version=3.11",
         "--only-binary=:all:",
     ]
-    run(*download, "--dest", wheels, "--no-deps", "--requirement", ROOT / "requirements.lock")
+    run(*download, "--dest", wheels, "--no-deps", *pins_for(cache / "debian"))
     run(*download, "--dest", wheels, "hatchling")
     options = [
         "--isolation=chroot",
