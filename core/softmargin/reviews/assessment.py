@@ -91,17 +91,14 @@ class Assessment:
             return Share(before, low, high)
 
         # Spot checks are among the rows that corrections reach, and must be judged as the rest are.
-        is_partly_reached = len(self._verdicts.positions) and len(self._similarity.positions) < len(
-            self._order
-        )
+        has_verdicts = len(self._verdicts.positions) > 0
+        is_partly_reached = has_verdicts and len(self._similarity.positions) < len(self._order)
         posterior = self._carry_over.calibrated() if is_partly_reached else self._unsettled
         scores, (order, weights, skipped) = chances_of_error(posterior, self._given), self.spot_checks
         was_wrong = self._given != self.labels
         rows = Labelled(scores[order], self.is_reviewed[order], was_wrong[order], weights[order], skipped)
         # The further the reviews have moved the estimate, the less the first range is to be believed.
-        moved = abs(float((scores - report.scores)[~self.is_reviewed].sum())) / max(
-            np.sum(~self.is_reviewed), 1
-        )
+        moved = abs(float(np.mean((scores - report.scores) * ~self.is_reviewed)))
         return estimate_wrong_share(rows, before - low + moved, high - before + moved)
 
     def totals(self) -> dict[str, Any]:

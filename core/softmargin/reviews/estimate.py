@@ -44,7 +44,7 @@ def estimate_wrong_share(rows: Labelled, below: float, above: float) -> Share:
     if not len(chances):
         return Share(0.0, 0.0, 0.0)
     part, expected = len(chances) / len(rows.chances), float(chances.mean())
-    low, middle, high = part * _posterior_quantiles(rows, expected, below, above)
+    low, middle, high = part * _posterior_quantiles(rows, expected, below / part, above / part)
     # Even with the right chances, the count varies.
     luck = 1.96 * np.sqrt(chances @ (1 - chances) + 0.25) / len(rows.chances)
     low, high = middle - np.hypot(middle - low, luck), middle + np.hypot(high - middle, luck)
@@ -52,7 +52,7 @@ def estimate_wrong_share(rows: Labelled, below: float, above: float) -> Share:
         surveyed, half = _survey(rows)
         ends = np.array([surveyed - half, surveyed + half])
         if ends[0] <= part * expected <= ends[1]:  # the spot checks give no cause to leave the first range
-            ends = ends.clip(part * (expected - below), part * (expected + above))
+            ends = ends.clip(part * expected - below, part * expected + above)
         middle += (np.clip(surveyed, *ends) - middle) * count / (count + _EVEN_CHECKS)
         low, high = min(low, ends[0]), max(high, ends[1])
     # A skipped spot check could have gone either way.

@@ -101,14 +101,14 @@ def _with_spot_checks(reviews: Sequence[Review], first_pass: FirstPass | None) -
 
 def _follow(reviews: Sequence[Review], rows: Ints, table: Table, target: str) -> list[Review]:
     classes, given = read_labels(table, target, ANY_SIZE)[0]
-    labels = list({review.label for review in reviews if review.label is not None})
-    lost = {
-        label for label, place in zip(labels, find_classes(labels, classes), strict=True) if place is None
-    }
+    # As the newer table spells them: a CSV file has "true" where Parquet has a boolean.
+    names = list({name for review in reviews for name in (review.label, review.was) if name is not None})
+    places = zip(names, find_classes(names, classes), strict=True)
+    spelt: dict[Label | None, Label] = {name: classes[place] for name, place in places if place is not None}
     # The spot checks were drawn from the older rows, and say the less the more new ones there are.
     covered = float(np.count_nonzero(rows >= 0) / table.rows)
     return [
-        Review(int(row), review.label, review.was, covered * review.spot_check_weight)
-        for review in reviews
-        if (row := rows[review.row]) >= 0 and given[row] >= 0 and review.label not in lost
+        Review(int(row), spelt.get(label), spelt.get(was, was), covered * weight)
+        for older_row, label, was, weight in map(msgspec.structs.astuple, reviews)
+        if (row := rows[older_row]) >= 0 and given[row] >= 0 and (label is None or label in spelt)
     ]

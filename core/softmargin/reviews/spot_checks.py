@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Ints, Mask
 from softmargin.reviews.record import FirstPass, Review
 
 _SEED = 0x5907  # a new one would orphan the spot checks that users have done
-_ANSWERS_FOR_A_SKIP = 9  # the sample goes on past a skipped row if more than this many after it are answered
+_MOST_SKIPPED = 0.2
 
 
 class SpotChecks(NamedTuple):
     order: Ints  # the positions of the training rows that are not dropped
-    weights: Floats  # for each training row: 1 in the sample, 0 outside, and between if from an older table
+    weights: Floats  # for each training row: 0 outside the sample, and less than 1 if that is old or has gaps
     skipped: float  # the share of the sample that has no review
 
 
@@ -36,9 +36,20 @@ def find_spot_checks(first_pass: FirstPass, reviews: Sequence[Review]) -> SpotCh
     # A row's rank among the others follows from its number in the table alone, whatever the version.
     order = np.argsort(np.random.PCG64(_SEED).random_raw(int(rows[-1]) + 1)[rows])
     order = order[~is_dropped[order]]
-    gains = np.cumsum(np.where(is_reviewed[order], 1, -_ANSWERS_FOR_A_SKIP))
-    if gains.max(initial=0) == 0:
+    sample = _offered(order[weights[order] == 0], is_reviewed)
+    skipped = float(np.mean(~is_reviewed[sample])) if len(sample) else 0.0
+    # People may skip just the wrong labels, most of all if they have corrected none.
+    most = _MOST_SKIPPED if any(review.label != review.was for review in reviews) else _MOST_SKIPPED / 4
+    if skipped >= most:
         return SpotChecks(order, weights, 0.0)
-    sample = order[: gains.argmax() + 1]
-    weights[sample] = is_reviewed[sample]
-    return SpotChecks(order, weights, float(1 - is_reviewed[sample].mean()))
+    weights[sample] = is_reviewed[sample] * (1 - skipped / most)
+    return SpotChecks(order, weights, skipped)
+
+
+def _offered(order: Ints, is_reviewed: Mask) -> Ints:
+    """The start of the order that has far more reviews than the table at large."""
+    answered = is_reviewed[order]
+    if answered.all():
+        return order
+    gains = np.cumsum(answered - (1 + answered.mean()) / 2)
+    return order[: gains.argmax() + 1 if gains.max() > 0 else 0]

@@ -48,8 +48,9 @@ def test_only_a_start_of_the_random_order_counts_as_a_sample():
         return set(np.flatnonzero(found.weights)), found.skipped
 
     order = find_spot_checks(first_pass, []).order
-    assert sample([*order[:20], *order[22:200:2]]) == (set(order[:20]), 0)
+    assert sample([*order[:20], *order[23:200:3]]) == (set(order[:20]), 0)
     assert sample(order[1:100:2]) == (set(), 0)
+    assert sample(np.delete(order[:40], np.s_[5::8])) == (set(), 0)
     but_one = np.delete(order[:40], 5)
     assert sample(but_one) == (set(but_one), pytest.approx(1 / 40))
 
