@@ -1,7 +1,7 @@
 """Drift on the real tables: false alarms, changed columns that are found, and the error to expect.
 
-Half of each table trains, up to 5,000 rows, and the batches are drawn from the rest. A verdict does not depend
-on the learner, so those models are small. The expected error is that of default models.
+Half of each table trains, up to 5,000 rows, and the batches are drawn from the rest. A verdict does not
+depend on the learner, so those models are small. The expected error is that of default models.
 """
 
 import argparse
@@ -40,7 +40,9 @@ def halves(file: Path, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The labels are in the column `label`."""
     target = TARGETS.get(file.stem)
     header = 0 if target else None
-    table = pd.read_csv(file, sep=None, engine="python", header=header, skipinitialspace=True, na_values=["?", " "])
+    table = pd.read_csv(
+        file, sep=None, engine="python", header=header, skipinitialspace=True, na_values=["?", " "]
+    )
     table = table.rename(columns={target or table.columns[-1]: "label"}).rename(columns=str)
     table = table.sample(frac=1, random_state=seed)
     size = min(len(table) // 2, MOST_TRAINING_ROWS)
@@ -48,7 +50,9 @@ def halves(file: Path, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def fit(table: pd.DataFrame, **fields: object) -> softmargin.Classifier:
-    return softmargin.Classifier(n_jobs=1, verbose=False, **fields).fit(table.drop(columns="label"), table["label"])
+    return softmargin.Classifier(n_jobs=1, verbose=False, **fields).fit(
+        table.drop(columns="label"), table["label"]
+    )
 
 
 def changes(column: pd.Series, kind: str) -> Iterator[tuple[str, pd.Series | None]]:
@@ -77,7 +81,9 @@ def count_alarms(file: Path, seed: int, misses: list[str]) -> tuple[Counter[str]
             raised[change] += named == [feature.name]
             if named != [feature.name]:
                 differing = (batch[feature.name].notna() & (batch[feature.name] != column)).sum()
-                misses.append(f"{file.stem}, {feature.name}, {change}: {differing} cells differ, named {named}")
+                misses.append(
+                    f"{file.stem}, {feature.name}, {change}: {differing} cells differ, named {named}"
+                )
     return tried, raised
 
 

@@ -26,11 +26,18 @@ def compare_trees() -> None:
     rows, results = generate(BATCH_ROWS, COLUMNS, 1)[0], []
     for depth in (3, 6, 12):
         params = {"rounds": TREES, "depth": depth, "c": C}
-        ours = softmargin.Classifier(algorithm="adaboost_reg", params=params, folds=0, n_jobs=1, verbose=False)
+        ours = softmargin.Classifier(
+            algorithm="adaboost_reg", params=params, folds=0, n_jobs=1, verbose=False
+        )
         trees = ours.fit(features, labels).model_.scorer.members[0].hypotheses
         leaves = round(len(trees.values) / len(trees))
         peer = LGBMClassifier(
-            n_estimators=len(trees), max_depth=depth, num_leaves=leaves, min_child_samples=1, n_jobs=1, verbose=-1
+            n_estimators=len(trees),
+            max_depth=depth,
+            num_leaves=leaves,
+            min_child_samples=1,
+            n_jobs=1,
+            verbose=-1,
         )
         booster = peer.fit(features, labels).booster_
         their_leaves = np.mean([tree["num_leaves"] for tree in booster.dump_model()["tree_info"]])

@@ -12,16 +12,16 @@ from softmargin.arrays import Floats32, Ints, Matrix
 from softmargin.drift.answers import AnswerReference, Answers, are_counts
 from softmargin.drift.bins import BINS, EDGES, category_edges, count_bins, number_edges, padded, time_edges
 from softmargin.drift.sketch import Sketch
-from softmargin.drift.texts import COMMON_NGRAMS, TEXT_SIGNALS, describe_texts, find_topics
+from softmargin.drift.texts import TEXT_SIGNALS, Topics
 from softmargin.encoded import Encoded, SparseBlock
 from softmargin.features.date import Date
 from softmargin.features.encoder import Encoder
 from softmargin.features.feature import Feature
 from softmargin.features.number import Number
-from softmargin.learners.base import require, take_array
+from softmargin.learners.base import arrays_under, require, take_array
 
 _ROWS_FOR_EDGES = 10_000
-_MOST_TEXTS, _ROWS_FOR_TOPICS = 20_000, 2000
+_MOST_TEXTS, _TEXTS_FOR_TOPICS = 20_000, 2000
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Reference:
     encoder: Encoder
     edges: Floats32  # (signals, EDGES)
     counts: Ints  # (signals, BINS)
-    topics: Floats32  # (texts, COMMON_NGRAMS, TEXT_SIGNALS)
+    topics: Sequence[Topics]  # of each text
     answers: AnswerReference
 
     @classmethod
@@ -40,26 +40,28 @@ class Reference:
     ) -> Self:
         """New rows are expected to be later in the column `time`, and to have new values in `group`."""
         order = np.random.default_rng(0).permutation(len(rows))
-        some, edges, lone_rows = order[:_ROWS_FOR_EDGES], [], []
-        for column in _first_columns(encoder):
-            feature, values = encoder.features[encoder.sources[column]], rows.dense[:, column]
-            by_code = np.bincount(values[values >= 0].astype(np.int64)) if encoder.levels[column] else None
-            edges.append(
-                _number_edges(feature, values[some], time) if by_code is None else category_edges(by_code)
-            )
-            lone_rows.append(0 if by_code is None else np.count_nonzero(by_code == 1))
+        edges, lone_rows = list[list[float]](), {}
+        for signal, column in enumerate(_first_columns(encoder)):
+            if encoder.levels[column]:
+                codes = rows.dense[:, column]
+                sizes = np.bincount(codes[codes >= 0].astype(np.int64))
+                edges.append(category_edges(sizes))
+                lone_rows[signal] = np.count_nonzero(sizes == 1)
+            else:
+                feature = encoder.features[encoder.sources[column]]
+                edges.append(_number_edges(feature, rows.dense[order[:_ROWS_FOR_EDGES], column], time))
 
-        # The rows that choose the topics spread further along them than new rows do, so others are counted.
-        choosing, counted = np.split(order[:_MOST_TEXTS], [min(len(rows) // 2, _ROWS_FOR_TOPICS)])
-        topics = np.zeros((len(rows.sparse), COMMON_NGRAMS, TEXT_SIGNALS), np.float32)
-        for text, block in enumerate(rows.sparse):
-            topics[text] = find_topics(block[choosing])
-            edges += map(number_edges, describe_texts(block[counted], topics[text]).T)
+        # The texts that choose the topics fit them better than new texts do, so others are counted.
+        choosing, others = np.split(order[:_MOST_TEXTS], [min(len(rows) // 2, _TEXTS_FOR_TOPICS)])
+        topics = [Topics.fit(block[choosing]) for block in rows.sparse]
+        texts = [block[others] for block in rows.sparse]
+        for own, block in zip(topics, texts, strict=True):
+            edges += map(number_edges, own.describe(block).T)
 
         blank = cls(encoder, np.array(list(map(padded, edges))), np.empty(0, np.int64), topics, answers)
-        counts = blank._count(rows.dense, [block[counted] for block in rows.sparse])
-        # A category of one row would be unseen without it, so as many new rows will be (Good and Turing).
-        for signal, lone in enumerate(lone_rows):
+        counts = blank._count(rows.dense, texts)
+        # A category of one row would be unseen without it, and as many new rows will be (Good and Turing).
+        for signal, lone in lone_rows.items():
             counts[signal, 1 + len(edges[signal])] -= lone
             counts[signal, 0] += lone
         counts[[encoder.names[feature] == group for feature in blank.sources]] = 0
@@ -79,30 +81,43 @@ class Reference:
         return Sketch(self.counts, np.zeros_like(self.counts), votes, labels, np.zeros(len(labels)))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        return {"edges": self.edges, "counts": self.counts, "topics": self.topics} | self.answers.arrays()
+        arrays = {"edges": self.edges, "counts": self.counts, **self.answers.arrays()}
+        for text, topics in enumerate(self.topics):
+            arrays |= {f"text{text}.{name}": array for name, array in topics.arrays().items()}
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], encoder: Encoder, classes: int) -> Self:
-        texts = len(encoder.sparse_sources)
-        signals = len(_first_columns(encoder)) + TEXT_SIGNALS * texts
+        topics = [
+            Topics.from_arrays(arrays_under(f"text{text}", arrays), encoder.features[source].sparse_width)
+            for text, source in enumerate(encoder.sparse_sources)
+        ]
+        signals = len(_first_columns(encoder)) + TEXT_SIGNALS * len(topics)
         edges = take_array(arrays, "edges", np.float32, signals, EDGES)
         counts = take_array(arrays, "counts", np.int64, signals, BINS)
-        topics = take_array(arrays, "topics", np.float32, texts, COMMON_NGRAMS, TEXT_SIGNALS)
-        require(are_counts(counts), "its record of the training rows has impossible counts")
+        is_sound = are_counts(counts) and (edges[:, 1:] >= edges[:, :-1]).all()
+        require(is_sound, "its record of the training rows has impossible bins")
         return cls(encoder, edges, counts, topics, AnswerReference.from_arrays(arrays, classes))
 
     @cached_property
     def _columns(self) -> Ints:
         return _first_columns(self.encoder)
 
+    @cached_property
+    def _least_values(self) -> Floats32:
+        """What is below a signal's least is missing. An unseen category may have a code below zero."""
+        least = np.full(len(self.edges), -np.inf, np.float32)
+        least[np.flatnonzero(self.encoder.levels[self._columns])] = 0
+        return least
+
     def _count(self, dense: Matrix, sparse: Sequence[SparseBlock]) -> Ints:
-        counts, first = np.zeros((len(self.edges), BINS), np.int64), len(self._columns)
-        count_bins(dense, self._columns, self.edges, counts)
-        for block, topics in zip(sparse, self.topics, strict=True):
-            count_bins(
-                describe_texts(block, topics), np.arange(TEXT_SIGNALS), self.edges[first:], counts[first:]
-            )
-            first += TEXT_SIGNALS
+        counts, first = np.zeros((len(self.edges), BINS), np.int64), 0
+        parts = [(dense, self._columns)]
+        for topics, block in zip(self.topics, sparse, strict=True):
+            parts.append((topics.describe(block), np.arange(TEXT_SIGNALS)))
+        for matrix, columns in parts:
+            count_bins(matrix, columns, self._least_values[first:], self.edges[first:], counts[first:])
+            first += len(columns)
         return counts
 
 

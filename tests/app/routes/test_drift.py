@@ -19,14 +19,19 @@ def name(client, churn):
 
 def gauge(client, name):
     lines = client.get("/metrics").text.splitlines()
-    return [float(line.split()[1]) for line in lines if line.startswith(f'softmargin_drift{{model="{name}"}}')]
+    return [
+        float(line.split()[1]) for line in lines if line.startswith(f'softmargin_drift{{model="{name}"}}')
+    ]
 
 
 def test_a_posted_table_needs_no_labels_and_is_not_counted_as_served(client, name):
     remote = softmargin.Client(str(client.base_url))
     same, changed = remote.drift(name, CUSTOMERS), remote.drift(name, as_csv(IN_CENTS))
     assert (same.rows, same.drifted, same.warnings) == (200, False, [])
-    assert [(item.name, item.drifted) for item in changed.features][:2] == [("charges", True), ("tenure", False)]
+    assert [(item.name, item.drifted) for item in changed.features][:2] == [
+        ("charges", True),
+        ("tenure", False),
+    ]
     assert "`expected_error` allows" in changed.warnings[-1]
     nothing = remote.drift(name, hours=1)
     assert (nothing.rows, nothing.drifted, nothing.expected_error, nothing.votes) == (0, False, None, None)
@@ -60,14 +65,18 @@ def test_two_processes_count_every_row_once(guarded, guarded_churn):
     client = guarded.client
     name = copy_of(client, guarded_churn, new_name()).partition("@")[0]
     for first in range(0, 200, 10):
-        with httpx.Client(base_url=client.base_url, headers=client.headers, trust_env=False, verify=False) as anew:
+        with httpx.Client(
+            base_url=client.base_url, headers=client.headers, trust_env=False, verify=False
+        ) as anew:
             predicted(anew, name, CUSTOMERS[first : first + 10])
     wait_for(lambda: answer(client.get(f"/models/{name}/drift"))["rows"] == 200)
     assert gauge(client, name) == [0]
 
 
 def test_a_model_without_validation_has_a_verdict_and_no_expected_error(client):
-    report = answer(client.post(f"/models/{trained(client, folds=0)['model']}/drift", json={"rows": IN_CENTS}))
+    report = answer(
+        client.post(f"/models/{trained(client, folds=0)['model']}/drift", json={"rows": IN_CENTS})
+    )
     assert (report["drifted"], report["expected_error"], report["validation_votes"]) == (True, None, None)
 
 

@@ -23,13 +23,18 @@ def test_a_file_an_imported_copy_and_the_library_give_the_same_reasons(client, t
     texts, topics = topic_texts(150, 3)
     rows = [{"body": text, "size": row % 7, "churn": f"t{topics[row]}"} for row, text in enumerate(texts)]
     model = trained(client, rows=rows)["model"]
-    sent = [{"body": row["body"].title(), "size": row["size"]} for row in rows[:5]] + [{"body": None, "size": 1}]
+    sent = [{"body": row["body"].title(), "size": row["size"]} for row in rows[:5]] + [
+        {"body": None, "size": 1}
+    ]
     expected = predicted(client, model, sent, explain=True)["explanations"]
     assert {item["word"] for item in expected[0]["words"]["body"]} == set(sent[0]["body"].split())
     assert expected[-1]["words"] == {"body": []}
 
     remote = softmargin.Client(str(client.base_url))
-    assert remote.predict(copy_of(client, model, new_name()), as_csv(sent), explain=True).explanations == expected
+    assert (
+        remote.predict(copy_of(client, model, new_name()), as_csv(sent), explain=True).explanations
+        == expected
+    )
     arrays = [list(row.values()) for row in sent]
     assert predicted(client, model, arrays, explain=True)["explanations"] == expected
 
@@ -38,7 +43,9 @@ def test_a_file_an_imported_copy_and_the_library_give_the_same_reasons(client, t
     (tmp_path / "model").write_bytes(client.get(f"/models/{model}/export").content)
     frame = softmargin.load(tmp_path / "model").explain(pd.DataFrame(sent))
     for line, own, reasons in zip(table, frame.to_dicts(), expected, strict=True):
-        assert float(line["contribution_body"]) == own["contribution_body"] == reasons["contributions"]["body"]
+        assert (
+            float(line["contribution_body"]) == own["contribution_body"] == reasons["contributions"]["body"]
+        )
         for_label = [item["word"] for item in reasons["words"]["body"] if item["weight"] > 0]
         assert line["words_body"].split() == own["words_body"].split() == for_label
     assert answer(client.get(f"/models/{model}/drift"))["rows"] == 3 * len(sent)

@@ -120,11 +120,11 @@ def test_a_text_drifts_with_its_topics_script_or_length():
 
 def test_values_are_counted_in_the_bins_that_a_search_finds():
     random = np.random.default_rng(0)
-    values = np.append(random.integers(-2, 36, 500), [np.nan] * 3).astype(np.float32)
+    values = np.append(random.integers(-2, 36, 600), [np.nan] * 3).astype(np.float32)
     for edges in ([], [3.5], list(range(32))):
         counts = np.zeros((1, BINS), np.int64)
-        count_bins(values[:, None].copy(), np.arange(1), padded(edges)[None], counts)
-        bins = np.where(np.isnan(values), 0, 1 + np.searchsorted(edges, values))
+        count_bins(values[:, None].copy(), np.arange(1), np.zeros(1, np.float32), padded(edges)[None], counts)
+        bins = np.where(values >= 0, 1 + np.searchsorted(edges, values), 0)
         np.testing.assert_array_equal(counts[0], np.bincount(bins, minlength=BINS))
 
 

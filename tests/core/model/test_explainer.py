@@ -10,6 +10,7 @@ import pytest
 from softmargin.encoded import Encoded
 from softmargin.errors import ConflictError, InvalidInputError
 from softmargin.features.words import weigh_words
+from softmargin.learners.trees.routing import COLUMN
 from softmargin.model.file import dump_model, load_model
 from softmargin.model.scorer import Scorer
 from softmargin.reports.explanations import explain
@@ -42,7 +43,9 @@ def shapley(value, players):
     for size in range(players):
         for team in combinations(range(players), size):
             for player in set(range(players)) - set(team):
-                found[player] += (value({*team, player}) - value(set(team))) / players / comb(players - 1, size)
+                found[player] += (
+                    (value({*team, player}) - value(set(team))) / players / comb(players - 1, size)
+                )
     return found
 
 
@@ -75,7 +78,9 @@ def test_trees_get_their_exact_shapley_values(classes, depth):
 
         def vote(team, row=row, weights=weights):
             is_known = np.isin(model.encoder.sources, list(team))
-            leaves = [expected_leaf(trees, tree, binned[:, row], binned, is_known) for tree in range(len(trees))]
+            leaves = [
+                expected_leaf(trees, tree, binned[:, row], binned, is_known) for tree in range(len(trees))
+            ]
             return weights @ leaves
 
         np.testing.assert_allclose(found.contributions[row], shapley(vote, 5), atol=1e-6)
@@ -84,17 +89,36 @@ def test_trees_get_their_exact_shapley_values(classes, depth):
 
 def test_features_share_a_statistic_that_needs_them_both():
     random = np.random.default_rng(0)
-    first, second, other = random.integers(12, size=(3, 3000))
-    columns = {"y": random.integers(2, size=(12, 12))[first, second]}
+    first, second, other = random.integers(20, size=(3, 6000))
+    columns = {"y": random.integers(2, size=(20, 20))[first, second]}
     for name, codes in (("first", first), ("second", second), ("other", other)):
         columns[name] = [f"v{code}" for code in codes]
-    model = fit_once(columns, rounds=3, depth=1, target_statistics=10, feature_fraction=1)
-    rows = encode(model, columns)[:50]
-    prediction = model.predict(rows)
-    found = model.explainer.explain(rows, prediction.labels)
-    half = (prediction.votes.max(axis=1) - found.baselines) / 2
-    assert half.min() > 0.1
-    np.testing.assert_allclose(found.contributions, np.column_stack([half, half, 0 * half]), atol=1e-6)
+    model = fit_once(columns, rounds=1, depth=1, target_statistics=10, feature_fraction=1)
+    rows, trees = encode(model, columns)[:50], model.scorer.members[0].hypotheses
+    statistics = trees.bins.statistics
+    sources = statistics.columns[(trees.splits[0, COLUMN] - 3) // statistics.buckets.shape[1]]
+    assert trees.splits[0, COLUMN] >= 3
+    assert {0, 1} <= set(sources)
+    found = model.explainer.explain(rows, np.ones(50, int))
+    takes_part = np.isin(range(3), sources)
+    expected = np.outer(model.predict(rows).votes[:, 1] - found.baselines, takes_part / takes_part.sum())
+    np.testing.assert_allclose(found.contributions, expected, atol=1e-6)
+
+
+def test_a_path_of_more_features_than_one_group_of_points_covers_is_still_exact():
+    """One leaf is behind a test of each of 24 features, so by symmetry they share its vote equally."""
+    random = np.random.default_rng(0)
+    model = fit_once(
+        {f"x{at}": random.normal(size=60) for at in range(24)} | {"y": np.arange(60) % 2}, rounds=1
+    )
+    [member] = model.scorer.members
+    splits = np.array([[at, at, 0, 255] for at in range(24)], np.int32)
+    values = np.eye(25, dtype=np.float32)[-1]
+    chain = replace(member.hypotheses, splits=splits, starts=np.array([0, 24], np.int32), values=values)
+    member = replace(member, hypotheses=chain, background=0.5 ** np.r_[1:25, 24].astype(np.float32))
+    model = replace(model, scorer=Scorer([member], np.ones(1), None, 2))
+    found = model.explainer.explain(Encoded(np.zeros((1, 24), np.float32)), np.ones(1, int))
+    np.testing.assert_allclose(found.contributions, (1 - 0.5**24) / 24, rtol=1e-9)
 
 
 def test_a_kernel_member_of_two_features_gets_its_exact_values():
@@ -178,7 +202,9 @@ def test_trees_without_covers_say_to_retrain_and_forged_covers_are_refused():
     [member] = model.scorer.members
 
     def explainer(covers):
-        return replace(model, scorer=Scorer([replace(member, background=covers)], np.ones(1), None, 2)).explainer
+        return replace(
+            model, scorer=Scorer([replace(member, background=covers)], np.ones(1), None, 2)
+        ).explainer
 
     with pytest.raises(ConflictError, match="Retrain"):
         explainer(None)

@@ -4,6 +4,7 @@ A feature is one player, with all its columns. A target statistic of several fea
 whose Shapley value those features share equally: it says nothing without each of them.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +15,14 @@ from softmargin.encoded import Encoded
 from softmargin.errors import ConflictError
 from softmargin.learners.base import require
 from softmargin.learners.explaining import Attribution, Explainer
+from softmargin.learners.trees.lanes import LANES
 from softmargin.learners.trees.predictor import Trees
 from softmargin.learners.trees.shapley import Paths, add_shapley_values, trace_paths, weigh_leaves
 from softmargin.threads import row_blocks
 
 _LEAST_COVER = np.float32(1e-9)  # a new row can reach a leaf that no training row does
-_MICROSECONDS_FOR_A_SPLIT = 0.025
-_ROWS_AT_ONCE = 256  # they share each tree while it is in the cache
+_MICROSECONDS_FOR_A_SPLIT = 0.013
+_ROWS_AT_ONCE = 32  # they share each tree while it is in the cache
 
 
 class TreeExplainer(Explainer[Trees]):
@@ -43,18 +45,19 @@ class TreeExplainer(Explainer[Trees]):
         trees, sharing = self.hypotheses, self._players[1]
         for block in row_blocks(len(rows), _ROWS_AT_ONCE):
             by_row = np.ascontiguousarray(trees.bins.apply(rows.dense[block]).T)
-            found = np.zeros((len(by_row), sharing.shape[1]))
-            add_shapley_values(
-                by_row,
-                trees.splits,
-                trees.starts,
-                self.columns,
-                self._paths,
-                self._quadrature,
-                wanted[block],
-                found,
-            )
-            attribution.contributions[block] += (sharing @ found.T).T
+            found = np.zeros((len(by_row), sharing.shape[1], LANES))
+            for points in self._quadrature:
+                add_shapley_values(
+                    by_row,
+                    trees.splits,
+                    trees.starts,
+                    self.columns,
+                    self._paths,
+                    points,
+                    wanted[block],
+                    found,
+                )
+            attribution.contributions[block] += (sharing @ found.sum(axis=2).T).T
         attribution.baselines[:] += self._baselines[wanted]
 
     def cost(self) -> float:
@@ -83,8 +86,10 @@ class TreeExplainer(Explainer[Trees]):
 
     @cached_property
     def _quadrature(self) -> Floats:
-        points, weights = np.polynomial.legendre.leggauss((self._paths.most_players + 1) // 2)
-        return np.array([points + 1, weights]) / 2
+        """(groups, 2, LANES): points from 0 to 1, and their weights. Only very deep trees need two groups."""
+        groups = math.ceil(self._paths.most_players / (2 * LANES))
+        points, weights = np.polynomial.legendre.leggauss(groups * LANES)
+        return np.stack([(points + 1).reshape(groups, LANES), weights.reshape(groups, LANES)], axis=1) / 2
 
     @cached_property
     def _baselines(self) -> Floats:

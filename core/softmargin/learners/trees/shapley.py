@@ -1,4 +1,4 @@
-"""Exact Shapley values of trees, in time proportional to the splits times half the depth.
+"""Exact Shapley values of trees, in time proportional to their splits.
 
 A player that is left out sends a row down both sides of its splits, in the shares that the training rows
 took. If each player is present with chance t, a leaf adds to the expected vote
@@ -8,8 +8,8 @@ took. If each player is present with chance t, a leaf adds to the expected vote
 Its mass is its value times its share of the training rows. p_j is 0 if the row fails one of player j's tests
 on the way there, and else 1 over the share of rows that pass them. The Shapley value is the integral over t
 of the slope in that player's chance (Owen, 1972). The slope is a polynomial of a degree below the depth, so
-Gauss-Legendre quadrature with half as many points is exact. For each point, one pass down a tree makes the
-products and one pass up sums them.
+Gauss-Legendre quadrature with half as many points is exact. One pass down a tree makes the products at eight
+points at once, and one pass up sums them.
 """
 
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ import numpy as np
 
 from softmargin.arrays import Bytes, Floats, Floats32, Ints
 from softmargin.compiled import inlined, kernel
+from softmargin.learners.trees.lanes import LANES, load, store
 from softmargin.learners.trees.routing import (
     COLUMN,
     LEAF,
@@ -102,53 +103,47 @@ def add_shapley_values(
     wanted: Ints,
     found: Floats,
 ) -> None:
-    """`quadrature` is the points and their weights, and `found` is (rows, players)."""
+    """`quadrature` is LANES points and their weights. `found` is (rows, players, LANES), a term for each."""
     players, earlier, odds, masses, _ = paths
-    chances, points = quadrature[0], np.uint64(quadrature.shape[1])
-    flows = np.empty((MOST_LEAVES, points))  # for each leaf so far: going down its product, going up its sum
+    flows = np.empty((MOST_LEAVES, LANES))  # for each leaf so far: going down its product, going up its sum
     states, sides = np.zeros(2 * MOST_LEAVES, np.uint16), np.empty(MOST_LEAVES, np.uint8)
-    ratios, inverses = np.empty(_PASSED + MOST_LEAVES), np.empty((_PASSED + MOST_LEAVES, points))  # p and 1/g
-    ratios[_UNTESTED], ratios[_FAILED] = 1, 0
-    for q in range(points):
-        inverses[_UNTESTED, q], inverses[_FAILED, q] = 1, 1 / (1 - chances[q])
+    ratios, inverses = np.empty(_PASSED + MOST_LEAVES), np.empty((_PASSED + MOST_LEAVES, LANES))  # p and 1/g
+    present = load(quadrature, 0)
+    absent, failed_slope = 1 - present, 1 / (present - 1)
+    ratios[_UNTESTED], inverses[_UNTESTED], ratios[_FAILED] = 1, 1, 0
+    store(inverses, _FAILED, 1 / absent)
 
     for tree in range(len(columns)):
         first, count = starts[tree], starts[tree + 1] - starts[tree]
         for row in range(len(by_row)):
             if wanted[row] != columns[tree]:
                 continue
-            for q in range(points):
-                flows[0, q] = quadrature[1, q]
+            store(flows, 0, load(quadrature, 1))
             for k in range(count):
                 split, own = np.uint64(first + k), np.uint64(_PASSED + k)
                 leaf, before = np.uint64(splits[split, LEAF]), states[earlier[split]]
                 value = by_row[row, np.uint64(splits[split, COLUMN])]
                 side = sides[k] = np.uint8(in_range(value, splits[split, LOW], splits[split, SPAN]))
-                taken, other = _sides(leaf, k, side)
-                ratio = ratios[own] = ratios[before] * odds[split, side]
                 states[np.uint64(1 + 2 * k + side)], states[np.uint64(2 + 2 * k - side)] = own, _FAILED
-                for q in range(points):
-                    without, factor = flows[leaf, q] * inverses[before, q], 1 + chances[q] * (ratio - 1)
-                    inverses[own, q] = 1 / factor
-                    flows[taken, q], flows[other, q] = without * factor, without * (1 - chances[q])
-            for leaf in range(np.uint64(count + 1)):
-                mass = masses[np.uint64(first + tree) + leaf]
-                for q in range(points):
-                    flows[leaf, q] *= mass
+                ratio = ratios[own] = ratios[before] * odds[split, side]
+                without, factor = load(flows, leaf) * load(inverses, before), absent + present * ratio
+                taken, other = _sides(leaf, k, side)
+                store(inverses, own, 1 / factor)
+                store(flows, taken, without * factor)
+                store(flows, other, without * absent)
+            for leaf in range(count + 1):
+                store(flows, leaf, load(flows, leaf) * masses[np.uint64(first + tree + leaf)])
             for k in range(count - 1, -1, -1):
                 split, own = np.uint64(first + k), np.uint64(_PASSED + k)
                 leaf, before = np.uint64(splits[split, LEAF]), states[earlier[split]]
                 taken, other = _sides(leaf, k, sides[k])
-                passed = failed = replaced = 0.0
-                for q in range(points):
-                    passed += flows[taken, q] * inverses[own, q]
-                    failed += flows[other, q] * inverses[_FAILED, q]
-                    both = flows[leaf, q] = flows[taken, q] + flows[other, q]
-                    replaced += both * inverses[before, q]
-                # The leaves below were credited at the earlier test too, by a slope that this one replaces.
-                found[row, players[split]] += (
-                    (ratios[own] - 1) * passed - failed - (ratios[before] - 1) * replaced
-                )
+                passed, failed = load(flows, taken), load(flows, other)
+                store(flows, leaf, passed + failed)
+                slopes = passed * load(inverses, own) * (ratios[own] - 1) + failed * failed_slope
+                # These leaves are credited at the player's earlier test too, by a slope that this replaces.
+                replaced = (passed + failed) * load(inverses, before) * (ratios[before] - 1)
+                place = row * found.shape[1] + players[split]
+                store(found, place, load(found, place) + (slopes - replaced))
 
 
 @inlined
