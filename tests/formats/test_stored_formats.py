@@ -73,6 +73,25 @@ def test_the_stored_table_and_report_still_give_the_suspects(stored):
     assert service.call("GET", "/models/kept@1/margins", params={"round": 1}).json()["rows"] == 90
 
 
+@pytest.mark.parametrize("stored", [(FOLDERS[0], "sqlite")], indirect=True, ids=["version_1-sqlite"])
+def test_an_old_model_explains_if_it_has_no_trees_and_otherwise_says_to_retrain(stored):
+    service, _, answers = stored
+    client, statuses = service.client, set()
+    for model in answers["predictions"]:
+        learners = {member["learner"] for member in client.get(f"/models/{model}").json()["members"]}
+        reply = client.post("/predict", json={"model": model, "rows": answers["rows"], "explain": True})
+        statuses.add(reply.status_code)
+        if "tree" in learners:
+            assert "Retrain" in reply.json()["detail"]
+        else:
+            found = reply.json()
+            for reasons, votes in zip(found["explanations"], found["scores"], strict=True):
+                vote = votes[found["classes"].index(reasons["label"])]
+                assert reasons["baseline"] + sum(reasons["contributions"].values()) == pytest.approx(vote)
+        assert client.get(f"/models/{model}/drift").status_code == 409
+    assert statuses == {200, 409}
+
+
 def test_the_exported_file_imports(stored):
     service, folder, answers = stored
     file = (folder / "kept-1.safetensors").read_bytes()

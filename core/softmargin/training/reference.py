@@ -13,7 +13,9 @@ def fit_reference(
 ) -> Reference:
     answers = AnswerReference.unvalidated(len(data.classes))
     if choice is not None:
-        rows, validation = choice.validated, Answers(*decision.apply(choice.validation))
+        rows, (labels, probabilities, _) = choice.validated, decision.apply(choice.validation)
+        # Each fold's own blend votes on a scale of its own, so the votes are those of the served blend.
+        validation = Answers(labels, probabilities, choice.votes[rows])
         answers = AnswerReference.fit(validation, data.labels[rows], data.row_weights[rows])
     held_out = {split.by: split.column} if split else {}
     return Reference.fit(data.encoder, data.encoded, answers, held_out.get("time"), held_out.get("group"))
