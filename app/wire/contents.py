@@ -12,8 +12,9 @@ from msgspec.json import Decoder
 from app.wire.forms import query_fields, read_form
 from app.wire.json_body import decode_field, decode_json
 from app.wire.upload import Upload, beginning
-from softmargin.errors import InvalidInputError
+from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
+from softmargin.tables.json_rows import nulls_for_non_finite
 from softmargin.tables.options import ReadOptions
 from softmargin.tables.reading import read_file
 from softmargin.tables.table import Table
@@ -93,9 +94,22 @@ def _is_lone_line(head: bytes) -> bool:
     return LONE_LINE.fullmatch(head.removeprefix(BOM_UTF8).lstrip(b" ")) is not None
 
 
+def _decode_members(body: bytes, limits: Limits) -> dict[str, Raw]:
+    """Python writes a missing value as NaN. That is taken in a table, and in no field beside it."""
+    try:
+        return decode_json(body, _FIELDS, limits)
+    except MalformedInputError:
+        members = decode_json(nulls_for_non_finite(body), _FIELDS, limits)
+        if members.keys() & {"rows", "dataset"}:
+            marked = decode_json(nulls_for_non_finite(body, b"0"), _FIELDS, limits)
+            if any(value != marked[name] for name, value in members.items() if name != "rows"):
+                raise
+        return members
+
+
 def _unpack_json(upload: Upload, limits: Limits) -> Contents:
     body, fields = upload.read(), query_fields(upload, limits)
-    members = decode_json(body, _FIELDS, limits)
+    members = _decode_members(body, limits)
     is_from_pandas = "data" in members and members.keys() <= PANDAS_MEMBERS
     if is_from_pandas or (fields and not members.keys() & {"rows", "dataset"}):
         return Contents(fields, body)  # a file after all: one line of JSON Lines, or a table from pandas

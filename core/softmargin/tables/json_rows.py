@@ -41,11 +41,11 @@ def looks_like_json(data: bytes) -> bool:
     return begins_like_json is not None and re.match(rb"\s*\[[^\]\[{\x22]*\][^\r\n]*[,;\t|]", head) is None
 
 
-def nulls_for_non_finite(data: bytes) -> bytes:
+def nulls_for_non_finite(data: bytes, null: bytes = b"null") -> bytes:
     """Python and pandas write NaN and Infinity, which JSON does not have."""
     if b"NaN" not in data and b"Infinity" not in data:
         return data
-    return _STRING_OR_NON_FINITE.sub(lambda match: match[1] or b"null", data)
+    return _STRING_OR_NON_FINITE.sub(lambda match: match[1] or null, data)
 
 
 def read_json(data: bytes, limits: Limits, expected: Sequence[str] | None) -> Grid:

@@ -1,5 +1,7 @@
 """Where a row is in its file, and where its cells may and may not go."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -66,3 +68,12 @@ def test_predictions_give_lines_only_where_some_were_skipped(client, job):
     assert answer(predict(FILE))["line"] == LINES
     assert [int(row["line"]) for row in read_csv(predict(FILE, accept="text/csv"))] == LINES
     assert "line" not in answer(predict(as_csv([["mail", "stamp", "x"], ROWS[0][1:4]])))
+
+
+def test_nan_in_json_rows_is_a_missing_value(client, job):
+    def predict(cell):
+        body = json.dumps({"model": job["model"], "rows": [{"mail": "shared", "stamp": cell, "x": 1}]})
+        return answer(client.post("/predict", content=body, headers={"content-type": "application/json"}))
+
+    assert predict(float("nan")) == predict(float("nan")) == predict(None)
+    assert "'stamp' has no value" in predict(None)["warnings"][0]

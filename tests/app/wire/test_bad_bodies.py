@@ -20,7 +20,7 @@ TABLE_ROUTES = ["/datasets", "/train", "/predict", "/models/{model}/margins"]
         (b'{"rows": [', JSON, 400, "not valid JSON"),
         (b'{"rows": [', {}, 400, "not valid JSON"),
         (b"rows", JSON, 400, "not valid JSON"),
-        (b'{"rows": [{"a": NaN}]}', JSON, 400, "null"),
+        (b'{"rows": [{"a": 1}], "seed": NaN}', JSON, 400, "null"),
         (b'{"model": "\xff", "rows": []}', JSON, 400, "not valid JSON"),
         (b"7", JSON, 422, "object"),
         (b'{"rows": ' + b"[" * 100_000, JSON, 422, "nested"),
