@@ -30,7 +30,8 @@ def read_strictly(
     columns = {name: [row[at] for row in sample if at < len(row)] for at, name in enumerate(names)}
     schema = {name: _storage_type(name, cells) for name, cells in columns.items()}
     integers = [name for name, dtype in schema.items() if dtype == pl.Int64]
-    doubtful = integers if integers and records.may_pad_numbers() else []
+    # Checking a few columns as text costs less than a scan of the whole file.
+    doubtful = integers if len(integers) <= len(names) / 10 or records.may_pad_numbers() else []
     numeric = [name for name, dtype in schema.items() if dtype != pl.String]
     # Only among numbers: elsewhere NA may be a value.
     gaps = {name: sorted(filter(is_missing, set(columns[name]) - {""})) for name in numeric}
@@ -63,7 +64,7 @@ def _storage_type(name: str, cells: Sequence[str]) -> type[pl.DataType]:
     )
     if len(texts) <= 20 or not are_decimals or names_a_code(name) or are_versions(texts):
         return pl.String
-    return pl.Float64 if decimal_mark(texts) == "." else pl.String
+    return pl.Float64 if any(decimal_mark([text]) for text in texts) else pl.String
 
 
 def _as_integers(cells: pl.Series) -> pl.Series:

@@ -52,5 +52,5 @@ def strip_cells(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _strip(cells: pl.Series) -> pl.Series:
     stripped = cells.str.strip_chars()
-    is_empty = stripped.eq_missing("")
+    is_empty = stripped.str.len_bytes().eq_missing(0)
     return stripped.set(is_empty, None) if is_empty.any() else stripped

@@ -132,6 +132,8 @@ def _to_utf8(data: bytes, encoding: str | None) -> bytes:
             raise InvalidInputError(
                 f"The file cannot be read with `encoding` {quote(encoding)}: {error}."
             ) from error
+    if data.isascii():
+        return data
     # The smallest sample lets validity decide, with UTF-8 first. Judged as prose, tables are misread.
     match = charset_normalizer.from_bytes(
         data,
