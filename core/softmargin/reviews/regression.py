@@ -1,10 +1,11 @@
 """Multinomial logistic regression with an offset, and a normal prior at zero on each coefficient."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import Bounds, minimize
 from scipy.special import log_softmax
@@ -12,10 +13,11 @@ from scipy.special import log_softmax
 from softmargin.arrays import Floats, Ints
 
 
-class Term(NamedTuple):
+@dataclass(frozen=True)
+class Term:
     """Adds `coefficients[index] * values` to the logits. Both broadcast to (rows, classes)."""
 
-    values: ArrayLike
+    values: NDArray[Any] | float
     deviation: float  # of the prior
     index: Ints | int = 0
     size: int = 1  # how many coefficients there are
