@@ -11,7 +11,7 @@ from softmargin.errors import ConflictError
 from store.chunks import read_chunks, write_chunks
 from store.database import Database, lock, upsert
 from store.idempotency import Idempotency
-from store.names import check_next_version, require_model, select_version, stamp, unknown_model
+from store.names import DEFAULT_ALIAS, check_next_version, require_model, select_version, stamp, unknown_model
 from store.records import Page, read_page, select_fields
 from store.schema import aliases, model_chunks, names, promotions, report_chunks, versions
 from store.signatures import Signature
@@ -43,6 +43,7 @@ class ModelName:
     versions: int
     aliases: dict[str, int]
     latest: Version
+    served: Version  # what the bare name means
 
 
 _VERSIONS = select_fields(versions, Version)
@@ -102,10 +103,14 @@ def list_models(database: Database, *, limit: int, offset: int = 0) -> Page[Mode
         )
         is_latest = (versions.c.name == counts.c.name) & (versions.c.version == counts.c.last)
         latest = _VERSIONS.add_columns(counts.c.versions).join(counts, is_latest).order_by(versions.c.name)
-        found = {
-            row.name: ModelName(row.name, row[-1], {}, Version(*row[:-1]))
-            for row in connection.execute(latest)
-        }
+        promoted = _VERSIONS.join(
+            aliases, (aliases.c.name == versions.c.name) & (aliases.c.version == versions.c.version)
+        ).where(aliases.c.alias == DEFAULT_ALIAS, aliases.c.name.in_(page.items))
+        served = {row.name: Version(*row) for row in connection.execute(promoted)}
+        found = {}
+        for row in connection.execute(latest):
+            newest = Version(*row[:-1])
+            found[row.name] = ModelName(row.name, row[-1], {}, newest, served.get(row.name, newest))
         for name, alias, version in connection.execute(select(aliases).where(aliases.c.name.in_(page.items))):
             found[name].aliases[alias] = version
     return Page(list(found.values()), page.total)

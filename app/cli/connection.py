@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from app.cli.failures import CommandError, ExitCode
-from softmargin import Client
-from softmargin.errors import SoftmarginError, UnauthenticatedError
+from app.cli.failures import CommandError, ExitCode, with_exit_codes
+from softmargin.errors import SoftmarginError
+
+if TYPE_CHECKING:
+    from softmargin import Client
 
 
 @contextmanager
-def connect(url: str) -> Iterator[Client]:
+def connect(url: str) -> Iterator["Client"]:
+    from softmargin import Client
+
     try:
         client = Client(url, verbose=True)
     except SoftmarginError as error:
         raise CommandError(str(error), ExitCode.USAGE) from error
-    try:
-        with client:
-            yield client
-    except UnauthenticatedError as error:
-        message = "The service needs a valid key. Put one in SOFTMARGIN_API_KEY."
-        raise CommandError(message, ExitCode.DENIED) from error
-    except SoftmarginError as error:
-        raise CommandError(str(error), ExitCode.of_error(error)) from error
+    with with_exit_codes(), client:
+        yield client

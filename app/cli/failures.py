@@ -1,7 +1,10 @@
 """How a client command can fail, and the exit code that tells a script which it was."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 
+from app.cli.advice import in_command_words, with_next_step
 from softmargin import errors
 
 
@@ -11,6 +14,7 @@ class ExitCode(IntEnum):
     REFUSED = 3
     DENIED = 4
     UNAVAILABLE = 5
+    CHECK_FAILED = 6  # the command worked, and found drift, a warning or no improvement
 
     @classmethod
     def of_error(cls, error: errors.SoftmarginError) -> "ExitCode":
@@ -27,3 +31,17 @@ class CommandError(errors.SoftmarginError):
     def __init__(self, message: str, code: ExitCode) -> None:
         super().__init__(message)
         self.code = code
+
+
+@contextmanager
+def with_exit_codes() -> Iterator[None]:
+    """Turns the library's errors into those of a command, whose advice names options and commands."""
+    try:
+        yield
+    except CommandError:
+        raise
+    except errors.UnauthenticatedError as error:
+        message = "The service needs a valid key. Put one in SOFTMARGIN_API_KEY."
+        raise CommandError(message, ExitCode.DENIED) from error
+    except errors.SoftmarginError as error:
+        raise CommandError(with_next_step(in_command_words(str(error))), ExitCode.of_error(error)) from error

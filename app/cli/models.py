@@ -1,104 +1,103 @@
-"""The commands that use trained models."""
+"""The commands that list, copy and delete models."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from app.cli import options
-
-
-def predict(
-    model: options.Model,
-    file: options.TableFile,
-    scores: Annotated[bool, typer.Option("--scores", help="Add the ensemble's votes.")] = False,
-    header: options.Header = None,
-    encoding: options.Encoding = None,
-    sheet: options.Sheet = None,
-    separator: options.Separator = None,
-    decimal: options.Decimal = None,
-    day_first: options.DayFirst = None,
-    as_json: options.AsJson = False,
-    url: options.Url = options.DEFAULT_URL,
-) -> None:
-    """Print a label and probabilities for each row of a table, as CSV."""
-    from app.cli import terminal
-    from app.cli.connection import connect
-
-    fields = {
-        "scores": scores,
-        "header": header,
-        "encoding": encoding,
-        "sheet": sheet,
-        "separator": separator,
-        "decimal": decimal,
-        "day_first": day_first,
-    }
-    with connect(url) as client:
-        answer = (client.predict if as_json else client.predict_csv)(model, file, **fields)
-    terminal.warn(answer.warnings)
-    if as_json:
-        terminal.write_json(answer)
-    else:
-        terminal.write_csv(answer.csv)
-
-
-def suspects(
-    model: options.Model,
-    limit: Annotated[int, typer.Option(min=0, help="How many; it may be as large as the table.")] = 100,
-    offset: Annotated[int, typer.Option(min=0, help="How many to skip.")] = 0,
-    label: Annotated[str | None, typer.Option(help="Only rows with this label.")] = None,
-    min_score: Annotated[float, typer.Option(min=0, max=1, help="Only rows that score this or more.")] = 0,
-    values: Annotated[bool, typer.Option("--values", help="Add each row's values.")] = False,
-    as_json: options.AsJson = False,
-    url: options.Url = options.DEFAULT_URL,
-) -> None:
-    """Print the training rows whose labels are most probably wrong, as CSV."""
-    from app.cli import terminal
-    from app.cli.connection import connect
-
-    query = {"limit": limit, "offset": offset, "label": label, "min_score": min_score, "values": values}
-    with connect(url) as client:
-        if as_json:
-            terminal.write_json(client.suspects(model, **query))
-        else:
-            terminal.write_csv(client.suspects_csv(model, **query))
+from app.cli import options, terminal
+from app.cli.connection import connect
+from app.cli.failures import CommandError, ExitCode
+from app.cli.views import lists
+from app.cli.views.summary import model_summary
 
 
 def models(
     model: Annotated[str | None, typer.Argument(help="NAME, NAME@VERSION or NAME@ALIAS.")] = None,
     versions: Annotated[bool, typer.Option("--versions", help="List the model's versions.")] = False,
+    promotions: Annotated[bool, typer.Option("--promotions", help="List the moves of its aliases.")] = False,
     as_json: options.AsJson = False,
     url: options.Url = options.DEFAULT_URL,
 ) -> None:
-    """List the models, or describe one."""
-    from app.cli import terminal, views
-    from app.cli.connection import connect
-
-    if versions and not model:
-        raise typer.BadParameter("Name the model whose versions to list.", param_hint="--versions")
+    """List the models, each by the version that it serves, or describe one."""
+    if (versions or promotions) and not model:
+        raise typer.BadParameter("Name the model.", param_hint="--versions" if versions else "--promotions")
     with connect(url) as client:
         if not model:
-            terminal.write_result(client.models(), as_json, views.model_list)
+            terminal.write_result(client.models(), as_json, lists.models)
         elif versions:
-            terminal.write_result(client.versions(model.partition("@")[0]), as_json, views.version_list)
+            terminal.write_result(client.versions(model.partition("@")[0]), as_json, lists.versions)
+        elif promotions:
+            terminal.write_result(client.promotions(model.partition("@")[0]), as_json, lists.promotions)
         else:
             described = client.model(model)
             terminal.warn(described.warnings)
-            terminal.write_result(described, as_json, views.model_summary)
+            terminal.write_result(described, as_json, model_summary)
 
 
-def promote(
-    model: Annotated[str, typer.Argument(help="NAME@VERSION, or NAME@ALIAS for the version it points at.")],
-    alias: Annotated[str, typer.Option(help="The alias to move.")] = "production",
+def export_model(
+    model: options.Model,
+    file: Annotated[Path, typer.Argument(help="Such as churn.safetensors; - for standard output.")],
+    url: options.Url = options.DEFAULT_URL,
+) -> None:
+    """Save a model as one file, for `import`, `predict` or `softmargin.load`."""
+    with connect(url) as client:
+        found = client.model(model)
+        content = client.export_model(found.model)
+    if found.holds_training_rows:
+        terminal.warn([f"{found.model} holds rows of its training table, and so does the file."])
+    if str(file) == "-":
+        sys.stdout.buffer.write(content)
+        return
+    try:
+        file.write_bytes(content)
+    except OSError as error:
+        raise CommandError(f"{file} cannot be written: {error.strerror}.", ExitCode.USAGE) from error
+    terminal.say(f"Saved {found.model} as {file}.")
+
+
+def import_model(
+    file: Annotated[typer.FileBinaryRead, typer.Argument(help="From `export`, or from `Classifier.save`.")],
+    name: Annotated[str, typer.Option(help="The file becomes this model's next version.")],
+    force: options.Force = False,
     as_json: options.AsJson = False,
     url: options.Url = options.DEFAULT_URL,
 ) -> None:
-    """Point an alias at a version. A model's bare name means its `production` alias."""
-    from app.cli import terminal
-    from app.cli.connection import connect
-
-    if "@" not in model:
-        raise typer.BadParameter("Name the version, as in NAME@2.", param_hint="MODEL")
+    """Add a model's file to the service."""
     with connect(url) as client:
-        moved = client.promote(model, alias)
-    terminal.write_result(moved, as_json, "{name}@{alias} is now {model}.".format_map)
+        added = client.import_model(file, name=name, force=force)
+    terminal.warn(added.warnings)
+    terminal.write_result(added, as_json, "Imported as {model}.".format_map)
+
+
+def delete(
+    model: Annotated[str, typer.Argument(help="NAME@VERSION, or NAME with --all or --alias.")],
+    every_version: Annotated[bool, typer.Option("--all", help="Delete every version of NAME.")] = False,
+    alias: Annotated[str | None, typer.Option(help="Delete only this alias, and no version.")] = None,
+    yes: options.Yes = False,
+    force: options.Force = False,
+    as_json: options.AsJson = False,
+    url: options.Url = options.DEFAULT_URL,
+) -> None:
+    """Delete a version, all of a model's versions, or an alias. It asks first only on a terminal."""
+    name, _, version = model.partition("@")
+    if [version.isdecimal(), every_version, alias is not None].count(True) != 1 or version[:1].isalpha():
+        raise typer.BadParameter(
+            f"Give one of {name}@VERSION (a number), {name} --all and {name} --alias ALIAS.",
+            param_hint="MODEL",
+        )
+    if every_version and not (yes or sys.stdin.isatty()):
+        raise typer.BadParameter("With no terminal to ask on, it needs --yes too.", param_hint="--all")
+    deleted = model if alias is None else f"{name}@{alias}"
+    with connect(url) as client:
+        client.model(deleted)  # no one is asked about what is not there
+        if alias is None:
+            terminal.confirm(f"Delete {'every version of ' * every_version}{model} for good?", yes)
+            client.delete_model(model, all=every_version)
+        else:
+            if alias == "production":
+                terminal.warn([f"Without this alias, the bare name {name} serves its newest version."])
+            terminal.confirm(f"Delete the alias {deleted}?", yes)
+            client.delete_alias(name, alias, force=force)
+    terminal.write_result({"deleted": deleted}, as_json, "{deleted} is deleted.".format_map)

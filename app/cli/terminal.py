@@ -6,9 +6,11 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import typer
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from app.cli.advice import in_command_words
 from softmargin.plain import plain
 
 # Control characters start escape sequences, and the rest reverse the direction of the text that follows.
@@ -28,9 +30,16 @@ def say(message: str) -> None:
     messages.print(printable(message), soft_wrap=True)
 
 
+def confirm(question: str, already: bool) -> None:
+    """Asks only a person. A script has no terminal, and goes on."""
+    if not already and sys.stdin.isatty():
+        typer.confirm(printable(question), abort=True, err=True)
+
+
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        messages.print(Text.assemble(("Warning: ", "yellow"), printable(warning)), soft_wrap=True)
+        text = printable(in_command_words(warning))
+        messages.print(Text.assemble(("Warning: ", "yellow"), text), soft_wrap=True)
 
 
 def write_json(value: object) -> None:
@@ -40,8 +49,10 @@ def write_json(value: object) -> None:
 def write_result(value: Any, as_json: bool, view: Callable[[Any], RenderableType]) -> None:
     if as_json:
         write_json(value)
+    elif isinstance(shown := view(value), str):
+        output.print(printable(shown), soft_wrap=True)
     else:
-        output.print(view(value))
+        output.print(shown)
 
 
 def write_csv(content: bytes) -> None:

@@ -28,6 +28,8 @@ _UNDECODED_ROWS = Decoder(list[msgspec.Raw])
 class _ModelAndOutputs(BaseModel):
     model: str = Field(description="NAME, NAME@VERSION or NAME@ALIAS")
     scores: bool = Field(False, description="Adds the ensemble's votes.")
+    ids: bool = Field(False, description="Adds each row's id to JSON. CSV always has it.")
+    pass_through: list[str] = Field([], description="Columns to send back beside the answers.")
 
 
 class PredictFields(ReadOptions, ScoringOptions, _ModelAndOutputs):
@@ -54,21 +56,30 @@ class PredictRequest(msgspec.Struct, gc=False):
         return batch
 
     def write(self, result: Result) -> Reply:
-        with_votes = self.options.scores or self.options.explain
-        return (csv_reply if self.as_csv else json_reply)(result, with_votes=with_votes)
+        asked = self.options
+        with_votes = asked.scores or asked.explain
+        if self.as_csv:
+            return csv_reply(result, asked.pass_through, with_votes=with_votes)
+        return json_reply(result, asked.pass_through, with_votes=with_votes, with_ids=asked.ids)
 
     def _read_rows(self, text: msgspec.Raw, served: Served, limits: Limits) -> RowBatch:
         columns, names = self.contents.columns, served.model.encoder.names
         width = len(columns or names)
         if len(text) > SMALL_BYTES:  # count them before they cost memory
             limits.check_shape(len(decode_json(text, _UNDECODED_ROWS, limits, _SUBJECT)), width)
-        only_features = not self.as_csv and (columns is None or columns == names)  # CSV echoes the id too
+        echoes = self.as_csv or self.options.ids or self.options.pass_through
+        only_features = not echoes and (columns is None or columns == names)
         rows = served.decode_exact_rows(text) if only_features else None
         if rows is None:
-            rows = _decode_any_rows(bytes(text), columns, names, limits)
+            rows = _decode_any_rows(bytes(text), columns or names, self._columns_read(served), limits)
         limits.check_shape(len(rows), width)
         by_position = columns is None and bool(rows) and isinstance(rows[0], served.array_types)
         return RowBatch(rows, columns, by_position, len(text), self.options.decimal, self.options.day_first)
+
+    def _columns_read(self, served: Served) -> list[str]:
+        model = served.model
+        ids = [model.id_column] if model.id_column and (self.as_csv or self.options.ids) else []
+        return [*model.encoder.names, *ids, *self.options.pass_through]
 
 
 def decode_request(upload: Upload, limits: Limits, as_csv: bool) -> PredictRequest:
@@ -83,8 +94,8 @@ def decode_request(upload: Upload, limits: Limits, as_csv: bool) -> PredictReque
     return PredictRequest(fields.model, fields, contents, as_csv)
 
 
-def _decode_any_rows(text: bytes, columns: list[str] | None, names: list[str], limits: Limits) -> list[Any]:
+def _decode_any_rows(text: bytes, columns: list[str], read: list[str], limits: Limits) -> list[Any]:
     rows = decode_json(text, _ROWS, limits, _SUBJECT)
     if text.count(b"[") + text.count(b"{") > len(rows) + 1:  # or else no cell can be nested
-        check_depth(find_columns(names, rows, columns or names), limits, _SUBJECT)  # the rest is ignored
+        check_depth(find_columns(read, rows, columns), limits, _SUBJECT)  # the rest is ignored
     return rows

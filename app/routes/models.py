@@ -19,7 +19,7 @@ router.include_router(aliases.router)
 
 @router.get("/models")
 async def list_models(paging: Paging, service: TheService) -> Page[NamedModel]:
-    """The names in order, each with its aliases and its newest version."""
+    """The names in order, each with its aliases, its newest version and the one that it serves."""
     page = await service.queries.call(models.list_models, limit=paging.limit, offset=paging.offset)
     return paging.of(map(NamedModel.of, page.items), page.total)
 
@@ -68,7 +68,7 @@ async def delete_version(
         _, meant = await service.queries.resolve(ref)
         raise InvalidInputError(
             f"Name the version to delete by its number, such as {name}@{meant}, "
-            f"or delete every version with {name}?all=true."
+            f"or delete every version of {name} with `all=true`."
         )
     await service.queries.refresh()
 

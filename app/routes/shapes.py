@@ -116,11 +116,12 @@ class NamedModel(BaseModel):
     versions: int = Field(description="How many there are.")
     aliases: dict[str, int]
     latest: ModelVersion
+    served: ModelVersion = Field(description="What the bare name means: `production`, or else the newest.")
 
     @classmethod
     def of(cls, found: ModelName) -> Self:
-        latest = ModelVersion.of(found.latest, found.aliases)
-        return cls(name=found.name, versions=found.versions, aliases=found.aliases, latest=latest)
+        latest, served = (ModelVersion.of(version, found.aliases) for version in (found.latest, found.served))
+        return cls(**vars(found) | {"latest": latest, "served": served})
 
 
 class Word(BaseModel):
@@ -142,6 +143,8 @@ class Prediction(BaseModel):
     probabilities: list[list[float]] | None = Field(description="Null for a model trained with `folds: 0`.")
     warnings: list[str]
     line: list[int] = Field([], description="If lines of the file were skipped: each row's line, from 1.")
+    ids: list[Any] | None = Field([], description="If asked for. Null if the rows have no id column.")
+    passed_through: dict[str, list[Any]] = Field({}, description="If asked for: each column's cells.")
     scores: list[list[float]] = Field(
         [], description="If asked for: the votes in [-1, 1], one for each class."
     )

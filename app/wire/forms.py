@@ -13,7 +13,7 @@ from app.wire.upload import SMALL_BYTES, Upload
 from softmargin.errors import InvalidInputError, MalformedInputError
 from softmargin.limits import Limits
 
-LIST_FIELDS = frozenset({"ignore", "keep", "categorical"})
+LIST_FIELDS = frozenset({"ignore", "keep", "categorical", "pass_through"})
 NESTED_FIELDS = LIST_FIELDS | {"params", "class_weight", "threshold"}
 MOST_FIELDS = 1000
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from softmargin.client.bodies import File
 from softmargin.client.connection import Connection, path_of
 from softmargin.client.record import Record, read_record
-from softmargin.errors import InvalidInputError
+from softmargin.errors import ConflictError, InvalidInputError
 
 
 class ModelRoutes(Connection):
     def models(self) -> list[Record]:
-        """Every name, with its `aliases` and its `latest` version."""
+        """Every name, with its `aliases`, its `latest` version and the one that is `served`."""
         return self._get_all("/models")
 
     def versions(self, name: str) -> list[Record]:
@@ -36,6 +36,15 @@ class ModelRoutes(Connection):
         found = self.model(model)
         path = path_of("models", found.name, "aliases", alias)
         return self._call("PUT", path, json={"version": found.version, "force": force})
+
+    def rollback(self, name: str, alias: str = "production", *, force: bool = False) -> Record:
+        """Undoes the alias's last move. That is a move too, so a second rollback undoes the first."""
+        last = next((move for move in self.promotions(name) if move.alias == alias), None)
+        if last is None or last.previous is None:
+            raise ConflictError(
+                f"No earlier version of {name}@{alias} is on record. Promote the version that you want."
+            )
+        return self.promote(f"{name}@{last.previous}", alias, force=force)
 
     def promotions(self, name: str) -> list[Record]:
         """Each move of the name's aliases, the newest first: `alias`, `version`, `previous` and `at`."""

@@ -68,13 +68,13 @@ def check_request(request: TrainRequest, limits: Limits) -> None:
         raise InvalidInputError("folds must be at least 2, or 0 to fit once with no validation.")
     if request.folds == 0 and request.algorithm == "auto":
         raise InvalidInputError(
-            "folds: 0 leaves auto nothing to choose by. Name an algorithm, or allow folds."
+            "`folds: 0` leaves auto nothing to choose by. Name an algorithm, or allow folds."
         )
     if request.folds == 0 and request.threshold:
-        raise InvalidInputError("A threshold needs probabilities, and folds: 0 gives none. Allow folds.")
+        raise InvalidInputError("A threshold needs probabilities, and `folds: 0` gives none. Allow folds.")
     if request.folds == 0 and searched:
         raise InvalidInputError(
-            f"folds: 0 leaves nothing to choose {searched[0]!r} by. Give it one value, or allow folds."
+            f"`folds: 0` leaves nothing to choose {searched[0]!r} by. Give it one value, or allow folds."
         )
 
 

@@ -57,7 +57,7 @@ def test_an_unseen_category_is_missing_with_a_warning(client, churn):
     unseen, missing = (predicted(client, churn, [ROW | {"plan": plan}]) for plan in ("gold", None))
     assert unseen["probabilities"] == missing["probabilities"]
     assert "gold" in unseen["warnings"][0]
-    assert missing["warnings"] == []
+    assert "no value" in missing["warnings"][0]
 
 
 def test_no_rows_give_empty_lists(client, churn):
@@ -161,3 +161,16 @@ def test_the_decimal_mark_holds_for_json_rows(client, churn, padding):
 def test_a_file_needs_a_model_and_a_model_needs_rows(client, churn):
     assert "?model=" in refusal(client.post("/predict", content=as_csv(CUSTOMERS)), 422)
     assert "no table" in refusal(client.post("/predict", json={"model": churn}), 422)
+
+
+def test_ids_and_other_columns_come_back_when_asked_for(client, churn):
+    rows = [row | {"label": f"00{number}"} for number, row in enumerate(CUSTOMERS[:3])]
+    ids, notes = [row["customer"] for row in rows], ["000", "001", "002"]
+    prediction = predicted(client, churn, rows, ids=True, pass_through=["label"])
+    assert (prediction["ids"], prediction["passed_through"]) == (ids, {"label": notes})
+    assert predicted(client, churn, [ROW], ids=True)["ids"] is None
+
+    query, accept = {"model": churn, "pass_through": "label"}, {"Accept": "text/csv"}
+    table = read_csv(client.post("/predict", params=query, content=as_csv(rows), headers=accept))
+    assert [row["table.label"] for row in table] == notes
+    assert "'label'" in refusal(client.post("/predict", params=query, content=as_csv([ROW])), 422)

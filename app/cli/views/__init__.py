@@ -1,0 +1,1 @@
+"""The service's answers as a person reads them in a terminal."""
