@@ -24,7 +24,7 @@ class ScoringOptions(BaseModel):
 
     threshold: ThresholdField = None
     explain: bool = Field(
-        False, description="Adds the votes, and what each feature gave to the label's vote."
+        default=False, description="Adds the votes, and what each feature gave to the label's vote."
     )
 
 

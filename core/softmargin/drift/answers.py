@@ -56,7 +56,8 @@ class AnswerReference:
                 0, 1
             )
         votes = _count_votes(_plain_votes(answers.vote_columns), self.reach[0])
-        return votes, np.bincount(labels, minlength=classes), np.bincount(labels, errors, classes)
+        by_label = np.bincount(labels, errors, classes).astype(np.float64)
+        return votes, np.bincount(labels, minlength=classes), by_label
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return vars(self)

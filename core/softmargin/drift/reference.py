@@ -21,6 +21,7 @@ from softmargin.features.number import Number
 from softmargin.learners.base import arrays_under, require, take_array
 
 _ROWS_FOR_EDGES = 10_000
+_FEW_GROUPS = 20  # a model leans on each of so few, so a new one is news
 _MOST_TEXTS, _TEXTS_FOR_TOPICS = 20_000, 2000
 
 
@@ -64,7 +65,10 @@ class Reference:
         for signal, lone in lone_rows.items():
             counts[signal, 1 + len(edges[signal])] -= lone
             counts[signal, 0] += lone
-        counts[[encoder.names[feature] == group for feature in blank.sources]] = 0
+        for signal, column in enumerate(blank._columns):
+            is_group = encoder.names[blank.sources[signal]] == group
+            if is_group and len(np.unique(rows.dense[:, column])) > _FEW_GROUPS:
+                counts[signal] = 0
         return replace(blank, counts=counts)
 
     @cached_property

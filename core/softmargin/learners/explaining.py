@@ -8,9 +8,8 @@ import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.encoded import Encoded
-from softmargin.learners.base import Hypotheses
 
-Explained = TypeVar("Explained", bound=Hypotheses)
+Explained = TypeVar("Explained")  # a kind of hypotheses
 
 
 class Sources(NamedTuple):

@@ -56,7 +56,8 @@ def with_backgrounds(members: Sequence[Member], sample: Sample) -> list[Member]:
     def summarised(member: Member) -> Member:
         hypotheses, rows = member.hypotheses, sample.rows
         if isinstance(hypotheses, OverText):
-            hypotheses, rows = hypotheses.inner, hypotheses.widen(rows)
+            rows = hypotheses.widen(rows)
+            hypotheses = hypotheses.inner
         background = _EXPLAINERS[hypotheses.kind].summarise(hypotheses, rows, sample.sample_weight)
         return replace(member, background=background)
 

@@ -78,6 +78,15 @@ def test_a_date_that_has_moved_on_is_no_alarm(model):
     assert named(model.drift(customers(2000, seed=1).with_columns(joined=pl.date(2027, 1, 4)))) == []
 
 
+def test_new_entities_are_no_alarm_where_validation_held_entities_out():
+    def visits(first):
+        return customers(1200, seed=first).select("tenure", shop=np.arange(1200) // 12 + first)
+
+    model = softmargin.Classifier(categorical=["shop"], **QUICK).fit(visits(0), np.arange(1200) // 12 % 2)
+    assert (model.summary_.split.column, model.summary_.features[-1].name) == ("shop", "shop")
+    assert named(model.drift(visits(1000))) == []
+
+
 def test_the_expected_error_follows_the_mix_of_rows_and_counts_wrong_labels(model):
     table, errors = customers(30_000, seed=1), []
     for rows in (table.filter(pl.col("tenure") < 6), table.filter(pl.col("tenure") > 30)):

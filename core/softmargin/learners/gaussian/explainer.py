@@ -6,13 +6,13 @@ or two. The orders are fixed, so a row always gets the same answer.
 """
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from softmargin.arrays import Floats, Floats32, Ints
 from softmargin.encoded import Encoded
-from softmargin.learners.base import require
+from softmargin.learners.base import Hypotheses, require
 from softmargin.learners.explaining import Attribution, Explainer
 from softmargin.learners.gaussian.scoring import ROWS_AT_ONCE, GaussianHypotheses
 
@@ -58,7 +58,7 @@ class GaussianExplainer(Explainer[GaussianHypotheses]):
 
     def cost(self) -> float:
         walks, features = self._walks.turns.shape
-        return 50 + walks * (features + 1) * self.hypotheses.cost(self.weights)
+        return 50 + walks * (features + 1) * cast(Hypotheses, self.hypotheses).cost(self.weights)
 
     def _votes_on_walks(self, point: Floats32, column: int) -> Floats:
         """(walks, steps + 1)."""

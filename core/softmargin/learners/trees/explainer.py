@@ -94,4 +94,4 @@ class TreeExplainer(Explainer[Trees]):
     @cached_property
     def _baselines(self) -> Floats:
         of_leaves = np.repeat(self.columns, np.diff(self.hypotheses.starts) + 1)
-        return np.bincount(of_leaves, self._paths.masses, self.vote_columns)
+        return np.bincount(of_leaves, self._paths.masses, self.vote_columns).astype(np.float64)

@@ -131,8 +131,8 @@ def add_shapley_values(
                 store(inverses, own, 1 / factor)
                 store(flows, taken, without * factor)
                 store(flows, other, without * absent)
-            for leaf in range(count + 1):
-                store(flows, leaf, load(flows, leaf) * masses[np.uint64(first + tree + leaf)])
+            for end in range(count + 1):
+                store(flows, end, load(flows, end) * masses[np.uint64(first + tree + end)])
             for k in range(count - 1, -1, -1):
                 split, own = np.uint64(first + k), np.uint64(_PASSED + k)
                 leaf, before = np.uint64(splits[split, LEAF]), states[earlier[split]]
