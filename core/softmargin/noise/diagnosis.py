@@ -5,7 +5,7 @@ fitted noise is believed as far as it accounts for the model's errors. Where it 
 is what any table of overlapping classes shows, and the served probabilities must keep it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +24,7 @@ _CHANCE = 0.01  # a share of stray labels that is no evidence of noise
 
 # The fitted share of wrong labels over the balanced error. Clean tables seldom get beyond the first.
 _UNBELIEVED, _COUNTED_IN_FULL, _BELIEVED = 0.28, 0.35, 0.45
-_ENOUGH_EVIDENCE, _EVIDENCE_OF_SLIPS = 1.5, (2.0, 4.0)  # nats
+_ENOUGH_EVIDENCE = 1.5  # nats
 _LEAST_SKILL = 10.0  # nats; a blend of a dozen candidates can save nearly so much on shuffled labels
 _FULL_CLASS = 20  # rows, below which a class counts for less in the balanced error
 
@@ -86,10 +86,7 @@ def diagnose(votes: Floats, labels: Labels, budget: Budget, groups: Ints | None 
         fitted.weights.sum() * entr(shares).sum() - best.loss < _LEAST_SKILL
     ):  # the labels could have been shuffled
         low, high = 0.0, max(high, float(1 - shares @ shares))
-    believed = best.noise.scaled(float(belief))
-    # Slips move no answer, so leaving them in costs little, and taking them out wrongly costs more.
-    believed = replace(believed, slips=believed.slips * np.interp(evidence[-1], _EVIDENCE_OF_SLIPS, [0, 1]))
-    return Diagnosis(judged.probabilities, guess.noise, believed, (low, high))
+    return Diagnosis(judged.probabilities, guess.noise, best.noise.scaled(float(belief)), (low, high))
 
 
 def _judge(fit: Fit, votes: Floats32, labels: Labels, tick: Tick) -> _Judged:
