@@ -36,6 +36,7 @@ def test_the_readmes_example_needs_no_server(tmp_path):
 def test_the_librarys_page_works_as_written(service, tmp_path):
     _, loaded = run(examples_in("docs/library.md"), tmp_path, SOFTMARGIN_URL=service.url)
     assert service.client.get("/models/churn-py@production").json()["version"] == 2
+    assert service.client.get("/models/churn-loop@production").json()["version"] == 2  # it was better
     assert not loaded & SERVER_PACKAGES
 
 

@@ -37,7 +37,8 @@ def test_lists_show_versions_and_aliases(client, name):
     versions = answer(client.get(f"/models/{name}/versions"))["items"]
     assert [(item["version"], item["aliases"]) for item in versions] == [(3, []), (2, ["staging"]), (1, [])]
     [listed] = (item for item in answer(client.get("/models?limit=1000"))["items"] if item["name"] == name)
-    assert listed == {"name": name, "versions": 3, "aliases": {"staging": 2}, "latest": versions[0]}
+    newest = {"latest": versions[0], "served": versions[0]}
+    assert listed == {"name": name, "versions": 3, "aliases": {"staging": 2}, **newest}
 
 
 def test_a_deleted_version_stops_answering_and_its_number_is_not_reused(client, churn, name):
