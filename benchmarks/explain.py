@@ -50,7 +50,7 @@ def compare_trees() -> None:
 
 
 def time_default_model(folder: Path) -> None:
-    table = pd.read_csv(folder / "real" / "telco_churn.csv")
+    table = pd.read_csv(folder / "real" / "telco_churn.csv", na_values=" ")
     labels = table.pop("Churn")
     model = softmargin.Classifier(n_jobs=1, verbose=False).fit(table, labels)
     members = ", ".join(member.learner for member in model.summary_.members)

@@ -41,13 +41,13 @@ class Reference:
     ) -> Self:
         """New rows are expected to be later in the column `time`, and to have new values in `group`."""
         order = np.random.default_rng(0).permutation(len(rows))
-        edges, lone_rows = list[list[float]](), {}
+        edges, lone_bins = list[list[float]](), {}
         for signal, column in enumerate(_first_columns(encoder)):
             if encoder.levels[column]:
                 codes = rows.dense[:, column]
                 sizes = np.bincount(codes[codes >= 0].astype(np.int64))
                 edges.append(category_edges(sizes))
-                lone_rows[signal] = np.count_nonzero(sizes == 1)
+                lone_bins[signal] = 1 + np.searchsorted(edges[-1], np.flatnonzero(sizes == 1))
             else:
                 feature = encoder.features[encoder.sources[column]]
                 edges.append(_number_edges(feature, rows.dense[order[:_ROWS_FOR_EDGES], column], time))
@@ -62,9 +62,9 @@ class Reference:
         blank = cls(encoder, np.array(list(map(padded, edges))), np.empty(0, np.int64), topics, answers)
         counts = blank._count(rows.dense, texts)
         # A category of one row would be unseen without it, and as many new rows will be (Good and Turing).
-        for signal, lone in lone_rows.items():
-            counts[signal, 1 + len(edges[signal])] -= lone
-            counts[signal, 0] += lone
+        for signal, bins in lone_bins.items():
+            counts[signal] -= np.bincount(bins, minlength=BINS)
+            counts[signal, 0] += len(bins)
         for signal, column in enumerate(blank._columns):
             is_group = encoder.names[blank.sources[signal]] == group
             if is_group and len(np.unique(rows.dense[:, column])) > _FEW_GROUPS:

@@ -127,6 +127,14 @@ def test_a_text_drifts_with_its_topics_script_or_length():
     assert has_drifted([""] * 300)
 
 
+def test_a_few_texts_with_nothing_common_can_still_be_judged():
+    texts, topics = topic_texts(14, 2)
+    table = pl.DataFrame({"body": texts})
+    model = softmargin.Classifier(algorithm="adaboost", folds=0).fit(table, topics)
+    assert model.summary_.features[0].type == "text"
+    assert named(model.drift(table)) == []
+
+
 def test_values_are_counted_in_the_bins_that_a_search_finds():
     random = np.random.default_rng(0)
     values = np.append(random.integers(-2, 36, 600), [np.nan] * 3).astype(np.float32)
