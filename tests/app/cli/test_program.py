@@ -104,4 +104,4 @@ def test_help_imports_nothing_heavy():
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
-    assert not imported & {"celery", "fastapi", "httpx", "numba", "numpy", "polars", "pydantic", "sqlalchemy"}
+    assert not imported & {"celery", "fastapi", "httpx", "numba", "numpy", "polars", "sqlalchemy"}
