@@ -121,7 +121,7 @@ class NamedModel(BaseModel):
     @classmethod
     def of(cls, found: ModelName) -> Self:
         latest, served = (ModelVersion.of(version, found.aliases) for version in (found.latest, found.served))
-        return cls(**vars(found) | {"latest": latest, "served": served})
+        return cls.model_validate(vars(found) | {"latest": latest, "served": served})
 
 
 class Word(BaseModel):

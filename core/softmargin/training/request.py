@@ -17,13 +17,17 @@ class TrainRequest(Roles):
     model_config = ConfigDict(extra="forbid")
 
     algorithm: Algorithm = "auto"
-    learner: LearnerName | None = Field(None, description="`tree` if omitted; `auto` then searches several.")
-    params: dict[str, Any] = Field({}, description="A list of values is searched by cross-validation.")
-    folds: int | None = Field(
-        None, ge=0, le=20, description="0 fits once, with no validation or probabilities."
+    learner: LearnerName | None = Field(
+        default=None, description="`tree` if omitted; `auto` then searches several."
     )
-    seed: int = Field(0, ge=0, lt=2**63)
-    time_limit: float | None = Field(None, gt=0, allow_inf_nan=False, description="In seconds.")
+    params: dict[str, Any] = Field(
+        default={}, description="A list of values is searched by cross-validation."
+    )
+    folds: int | None = Field(
+        default=None, ge=0, le=20, description="0 fits once, with no validation or probabilities."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**63)
+    time_limit: float | None = Field(default=None, gt=0, allow_inf_nan=False, description="In seconds.")
 
     @field_validator("params")
     @classmethod
