@@ -12,6 +12,10 @@ export const key = {
 /** A template tag that escapes each value: path`models/${name}`. */
 export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
 
+/** A query string of the values that are given. */
+export const searchOf = (values) =>
+  String(new URLSearchParams(Object.entries(values).filter(([, value]) => value != null)));
+
 /** The reply, if it is a success. Otherwise throws an error with the reply's `status`, or with none. */
 export async function request(
   method,
@@ -21,7 +25,7 @@ export async function request(
   const headers = new Headers({ accept });
   if (key.get()) headers.set("authorization", `Bearer ${key.get()}`);
   if (json) headers.set("content-type", "application/json");
-  const search = new URLSearchParams(query).toString();
+  const search = searchOf(query);
   const options = { method, headers, signal, body: json ? JSON.stringify(json) : body };
   const reply = await fetch(search ? `${url}?${search}` : url, options).catch(() => {
     throw new Error("The service does not answer. Check that it is running.");
@@ -45,7 +49,12 @@ function keepLongIntegers(_, value, context) {
   return Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
 }
 
-/** Hands a reply to the browser as a file. A plain link could not carry the key. */
+/** Saves a file under the name that the service gives it. A plain link could not carry the key. */
+export async function download(url, query) {
+  const reply = await request("GET", url, { query });
+  await save(reply, reply.headers.get("content-disposition").match(/filename="(.*)"/)[1]);
+}
+
 export async function save(reply, filename) {
   const href = URL.createObjectURL(await reply.blob());
   Object.assign(document.createElement("a"), { href, download: filename }).click();

@@ -6,6 +6,7 @@ import { column, figure, scrolling, table } from "../parts/tables.js";
 
 const MOST_CLASSES = 30; // more cannot be read as a grid
 const MOST_MISTAKES = 50;
+const LONGEST_HEADING = 12;
 
 /** `matrix` has a row for each given label, and a column for each predicted one. */
 export function confusion(classes, matrix) {
@@ -14,18 +15,21 @@ export function confusion(classes, matrix) {
 }
 
 function grid(labels, matrix) {
-  const name = (scope) => (label) => h("th", { scope, title: label }, label);
+  // A column has no room for a long name, and a cut one could be another class's too.
+  const isNumbered = labels.some((label) => label.length > LONGEST_HEADING);
+  const across = (label, at) => h("th", { scope: "col", title: label }, isNumbered ? at + 1 : label);
+  const down = (at) => h("th", { scope: "row" }, isNumbered && h("b", `${at + 1} `), labels[at]);
   const row = (counts, given) => {
     const total = counts.reduce((sum, rows) => sum + rows) || 1;
     const cell = (rows, predicted) =>
       h(given === predicted ? "td.right" : "td.wrong", { "--share": rows / total }, rows ? count(rows) : "·");
-    return h("tr", name("row")(labels[given]), counts.map(cell));
+    return h("tr", down(given), counts.map(cell));
   };
   return scrolling(
     h(
       labels.length > 5 ? "table.confusion.dense" : "table.confusion",
       h("caption.note", "Given label down, prediction across"),
-      h("thead", h("tr", h("td"), labels.map(name("col")))),
+      h("thead", h("tr", h("td"), labels.map(across))),
       h("tbody", matrix.map(row)),
     ),
   );

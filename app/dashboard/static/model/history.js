@@ -1,7 +1,7 @@
 // How a model came about: its rounds, its members, and the candidates that were tried.
 
 import { get, path } from "../api.js";
-import { lineChart } from "../parts/chart.js";
+import { lineChart, shareAxis } from "../parts/chart.js";
 import { h } from "../parts/dom.js";
 import { brief, count, counted, duration, fixed, parameters, percent } from "../parts/format.js";
 import { badge, card, meter, stat } from "../parts/layout.js";
@@ -44,7 +44,7 @@ function curves(rounds) {
   const series = (name, figure) => ({ name, points: rounds.map((found) => [found.round, found[figure]]) });
   const errors = lineChart({
     x: ROUND,
-    y: { title: "Error", format: (share) => `${brief(100 * share)}%` },
+    y: shareAxis("Error"),
     series: [
       series("training error", "training_error"),
       series("weighted error of the round", "weighted_error"),

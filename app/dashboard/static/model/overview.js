@@ -1,12 +1,19 @@
-// How good a model is, and what it goes by.
+// How good a model is, how that was measured, and what it goes by.
 
-import { h, link } from "../parts/dom.js";
-import { count, counted, fixed, percent, percentRange } from "../parts/format.js";
+import { get, path } from "../api.js";
+import { link, linkButton } from "../parts/address.js";
+import { inPageWords } from "../parts/advice.js";
+import { fill, h } from "../parts/dom.js";
+import { count, counted, percent, percentRange, some } from "../parts/format.js";
 import { card, meter, stat } from "../parts/layout.js";
 import { warnings } from "../parts/states.js";
-import { column, figure, table } from "../parts/tables.js";
-import { confusion } from "./confusion.js";
+import { column, shortTable } from "../parts/tables.js";
+import { comparisonCard } from "./comparison.js";
+import { SUSPECT_SCORE } from "./estimate.js";
 import { marginsCard } from "./margins.js";
+import { aucStat, baselineStat, classCards, errorStat } from "./scores.js";
+
+const MOST_LEFT_OUT = 12;
 
 export function overviewTab(model) {
   const on = model.metrics.validation ? "validation" : "training";
@@ -18,74 +25,87 @@ export function overviewTab(model) {
   }));
   return [
     warnings(model.warnings),
-    headline(model, on),
+    model.comparison && retrainingCard(model),
+    h(
+      "dl.stats",
+      errorStat(on === "validation" ? "Validation error" : "Training error", metrics),
+      baselineStat(metrics),
+      aucStat(metrics),
+      noiseStat(model),
+    ),
+    h("p.note", howValidated(model)),
     h(
       "div.halves",
-      model.job
+      model.request
         ? marginsCard(sources)
         : card("Margins", { note: "An imported model has no training rows to show." }),
       importanceCard(model),
-      card(
-        "Confusion matrix",
-        { note: `Counts of ${on} rows.` },
-        confusion(model.classes, metrics.confusion_matrix),
-      ),
-      card("Classes", { note: `On ${on} rows, against the labels as given.` }, classTable(metrics.by_class)),
+      classCards(model.classes, metrics, `${on} rows`),
     ),
   ];
 }
 
-function headline(model, on) {
-  const { metrics, estimated_noise: noise, noise_range: range } = model;
-  const beside = (name, format) =>
-    on === "validation" ? `${format(metrics.training[name])} on training rows` : "Trained without folds";
-  return h(
-    "dl.stats",
-    stat(
-      on === "validation" ? "Validation error" : "Training error",
-      percent(metrics[on].error),
-      beside("error", percent),
-    ),
-    stat("AUC", fixed(metrics[on].auc), beside("auc", fixed)),
-    stat("Log loss", fixed(metrics[on].log_loss), beside("log_loss", fixed)),
-    stat(
-      "Labels that look wrong",
-      percent(range && noise),
-      range
-        ? [`From ${percentRange(range)}. `, reviewLink(model)]
-        : model.folds
-          ? "Train again for an estimate"
-          : "Trained without folds",
-    ),
-  );
+function howValidated({ folds, split, metrics, reviews }) {
+  if (!folds) return "This model was not validated, so expect a higher error on new rows.";
+  const how = {
+    random: `in ${folds} random folds: each row was scored by models that had not seen it`,
+    group: `in ${folds} folds by ${split?.column}: each row was scored by models that had seen none with its ${split?.column}`,
+    time: `in order of ${split?.column}: later rows were scored by models of earlier ones`,
+  }[split?.by ?? "random"];
+  const labels = reviews
+    ? "the labels as reviewed, so compare versions under Versions"
+    : "the labels as given, wrong ones included";
+  return `Validated ${how}. The error counts against ${labels}. On its own training rows it is ${percent(metrics.training.error)}.`;
 }
 
-function reviewLink({ model, job, estimated_noise: noise, rows }) {
-  const wrong = counted(Math.round(noise * rows), "row");
-  return job ? link(["models", model, "suspects"], `Review ${wrong}`) : wrong;
+function retrainingCard({ model, comparison, reviews }) {
+  const other = { model: comparison.model ?? "the version before", error: comparison.earlier_error };
+  const rows =
+    comparison.on === "reviewed_rows"
+      ? `${count(comparison.rows)} reviewed rows, weighted to stand for the whole table`
+      : `${count(comparison.rows)} rows of the mended table`;
+  const note = `Retrained with ${counted(reviews.reviewed, "review")}. Both versions are judged on the same ${rows}.`;
+  const actions = linkButton(
+    ["models", model, "evaluate", { against: comparison.model }],
+    "Compare on a table",
+  );
+  return comparisonCard({ model, error: comparison.error }, other, comparison, { note, actions });
+}
+
+function noiseStat(model) {
+  const name = "Labels that look wrong";
+  if (model.near_chance) return stat(name, "Cannot tell", "The model is hardly better than chance");
+  if (!model.noise_range)
+    return stat(name, percent(null), model.folds ? "Train again for an estimate" : "Trained without folds");
+  return stat(name, percent(model.estimated_noise), [
+    `From ${percentRange(model.noise_range)}. `,
+    model.request && waysOn(model),
+  ]);
+}
+
+/** The count is that of the list which it links to, so it falls as rows are reviewed. */
+function waysOn({ model, dataset }) {
+  const suspects = link(["models", model, "suspects"], "See the suspects");
+  get(path`models/${model}/suspects`, { limit: 0, min_score: SUSPECT_SCORE }).then(
+    ({ total }) => fill(suspects, `See ${counted(total, "suspect")}`),
+    () => {}, // the link works without its count
+  );
+  return h("span.row", dataset && link(["models", model, "review"], h("strong", "Review labels")), suspects);
 }
 
 function importanceCard({ importance, ignored }) {
-  const most = Math.max(...importance.map((feature) => feature.importance)) || 1;
+  const most = importance[0]?.importance || 1;
   const columns = [
     column("Feature", ({ name }) => name, "wrapped"),
     column("Share", ({ importance }) => meter(importance / most, percent(importance)), "wide"),
   ];
-  const leftOut = ignored.map(({ name, reason }) => `${name} (${reason})`).join(", ");
+  const leftOut = some(
+    ignored.map(({ name, reason }) => `${name} (${inPageWords(reason)})`),
+    MOST_LEFT_OUT,
+  );
   return card(
     "Feature importance",
     { note: leftOut ? `Left out: ${leftOut}.` : "Every column is used." },
-    h("div.short", table(columns, importance)),
+    shortTable(columns, importance),
   );
-}
-
-function classTable(classes) {
-  const columns = [
-    column("Class", ({ label }) => String(label), "wrapped"),
-    figure("Rows", ({ rows }) => count(rows)),
-    figure("Precision", ({ precision }) => percent(precision)),
-    figure("Recall", ({ recall }) => percent(recall)),
-    figure("F1", ({ f1 }) => fixed(f1)),
-  ];
-  return h("div.short", table(columns, classes));
 }

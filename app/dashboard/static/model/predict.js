@@ -2,74 +2,96 @@
 
 import { call, get, path, request, save } from "../api.js";
 import { fill, h } from "../parts/dom.js";
-import { fixed, percent } from "../parts/format.js";
-import { dropZone, field, input, readingOptions } from "../parts/forms.js";
-import { card, meter } from "../parts/layout.js";
-import { action, failure, loaded, spinner, warnings } from "../parts/states.js";
-import { column, table } from "../parts/tables.js";
+import { tableChooser } from "../parts/files.js";
+import { field, input } from "../parts/forms.js";
+import { card } from "../parts/layout.js";
+import { remembered } from "../parts/memory.js";
+import { actionButton, failure, spinner, success } from "../parts/states.js";
+import { prediction } from "./prediction.js";
 
-const SAMPLE_ROWS = 100;
-
-export function predictTab(model) {
-  const result = h("div.stack", { "aria-live": "polite" }, h("p.note", "Fill in a row, and press Predict."));
-  const form = loaded(async () => rowForm(model, await sampleRows(model), result));
+export async function predictTab(model) {
+  const categories = new Map(Object.entries(await get(path`models/${model.model}/categories`)));
+  const result = h("div.stack", { "aria-live": "polite" });
   return h(
     "div.halves.uneven",
-    card("One row", { note: "An empty field is a missing value." }, form),
+    card("One row", { note: "An empty field is a missing value." }, rowForm(model, categories, result)),
     h("div.stack", card("Prediction", {}, result), fileCard(model)),
   );
 }
 
-/** Some training rows, if they are still stored, to suggest values from. */
-async function sampleRows({ model, dataset, folds, rows }) {
-  if (!dataset || !folds) return [];
-  const offset = Math.max(0, Math.floor((rows - SAMPLE_ROWS) / 2));
-  const { suspects } = await get(path`models/${model}/suspects`, {
-    limit: SAMPLE_ROWS,
-    offset,
-    values: true,
+function rowForm(model, categories, result) {
+  const { features } = model;
+  const draft = remembered("row", model.model);
+  const { texts = [], isAnswered } = draft.get() ?? {};
+  const controls = features.map(({ name, type }, at) => {
+    const control =
+      type === "text"
+        ? h("textarea", { rows: 4 })
+        : input({ placeholder: type, list: categories.has(name) && `categories-${at}` });
+    return Object.assign(control, { value: texts[at] ?? "" });
   });
-  return suspects.map(({ values }) => values);
-}
+  const keep = (isAnswered) => draft.set({ texts: controls.map(({ value }) => value), isAnswered });
+  let latest = 0;
 
-function rowForm({ model, features }, samples, result) {
-  const inputs = features.map(({ type }, at) =>
-    input({ placeholder: type, list: type === "category" && `seen-${at}` }),
-  );
-  const seen = ({ name, type }, at) => {
-    const values = type === "category" ? new Set(samples.map((row) => String(row[name] ?? ""))) : [];
-    return h(
-      "datalist",
-      { id: `seen-${at}` },
-      [...values].sort().map((value) => h("option", { value })),
-    );
-  };
-  const onsubmit = action(result, async () => {
-    const columns = features.map(({ name }) => name);
-    const row = features.map(({ type }, at) => valueOf(inputs[at].value, type));
-    const answer = await call("POST", "predict", { json: { model, columns, rows: [row], scores: true } });
-    result.scrollIntoView({ block: "nearest" });
-    return prediction(answer);
-  });
-  function fillIn() {
-    const row = samples[Math.floor(Math.random() * samples.length)];
-    features.forEach(({ name }, at) => (inputs[at].value = row[name] ?? ""));
+  function clear() {
+    latest += 1; // an answer that is on its way is for the old values too
+    keep(false);
+    fill(result, h("p.note", "Fill in a row, and press Predict."));
   }
+  async function predict() {
+    const turn = ++latest;
+    keep(true);
+    fill(result, spinner("Scoring…"));
+    const row = features.map(({ type }, at) => valueOf(controls[at].value, type));
+    const json = { model: model.model, columns: features.map(({ name }) => name), rows: [row], scores: true };
+    const content = await explained(json).then((answer) => prediction(answer, features, row), failure);
+    if (turn === latest) fill(result, content);
+  }
+  async function fillIn() {
+    const offset = Math.floor(Math.random() * (await get(suspects, { limit: 0 })).total);
+    const [found] = (await get(suspects, { limit: 1, offset, values: true })).suspects;
+    features.forEach(({ name }, at) => (controls[at].value = found?.values[name] ?? ""));
+    clear();
+  }
+  async function onsubmit(event) {
+    event.preventDefault();
+    await predict();
+    result.scrollIntoView({ block: "nearest" });
+  }
+
+  if (isAnswered) predict();
+  else clear();
+  const [suspects, outlet] = [path`models/${model.model}/suspects`, h("div")];
+  const choices = ({ name }, at) =>
+    categories.has(name) &&
+    h(
+      "datalist",
+      { id: `categories-${at}` },
+      categories.get(name).map((value) => h("option", { value })),
+    );
   return h(
     "form.stack",
-    { onsubmit },
+    { onsubmit, oninput: clear },
     h(
-      "div.fields",
-      features.map(({ name }, at) => field(name, inputs[at])),
+      "div.fields.many",
+      features.map(({ name }, at) => field(name, controls[at])),
     ),
-    features.map(seen),
+    features.map(choices),
     h(
       "div.row",
       h("button.primary", "Predict"),
-      samples.length > 0 && h("button", { type: "button", onclick: fillIn }, "Fill in a training row"),
+      model.dataset && model.folds > 0 && actionButton("Fill in a training row", outlet, fillIn),
     ),
+    outlet,
   );
 }
+
+/** A model of an earlier release cannot give reasons, but still answers. */
+const explained = (json) =>
+  call("POST", "predict", { json: { ...json, explain: true } }).catch((error) => {
+    if (error.status !== 409) throw error;
+    return call("POST", "predict", { json });
+  });
 
 /** Text that is no plain number goes as it is: the service reads it as it read the table, or says why not. */
 function valueOf(text, type) {
@@ -77,37 +99,18 @@ function valueOf(text, type) {
   return type === "number" && Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
-function prediction({ classes, labels, probabilities, scores, warnings: texts }) {
-  const figures = (probabilities ?? scores)[0];
-  const ranked = classes
-    .map((label, at) => ({ label, value: figures[at] }))
-    .sort((a, b) => b.value - a.value);
-  const strength = probabilities
-    ? column("Probability", ({ value }) => meter(value, percent(value)), "wide")
-    : column("Vote", ({ value }) => meter((value + 1) / 2, fixed(value, 2)), "wide");
-  return [
-    h("p.verdict", String(labels[0])),
-    h("div.short", table([column("Class", ({ label }) => String(label), "wrapped"), strength], ranked)),
-    warnings(texts),
-  ];
-}
-
 function fileCard({ model, name, version }) {
-  const outlet = h("div.stack");
-  const options = readingOptions();
-  async function predict(file) {
-    fill(outlet, spinner(`Scoring ${file.name}…`));
-    try {
-      const query = { model, ...options.values() };
-      const reply = await request("POST", "predict", { query, body: file, accept: "text/csv" });
-      const filename = `${name}-${version}-predictions.csv`;
-      await save(reply, filename);
-      const texts = JSON.parse(reply.headers.get("softmargin-warnings") ?? "[]");
-      fill(outlet, h("p.notice.good", { role: "status" }, `Saved as ${filename}.`), warnings(texts));
-    } catch (error) {
-      fill(outlet, failure(error));
-    }
-  }
+  const reasons = h("input", { type: "checkbox" });
+  const chooser = tableChooser("Drop a table here", async (file, options) => {
+    const query = { model, explain: reasons.checked || null, ...options };
+    const reply = await request("POST", "predict", { query, body: file, accept: "text/csv" });
+    const filename = `${name}-${version}-predictions.csv`;
+    await save(reply, filename);
+    return {
+      content: success(`Saved as ${filename}.`),
+      warnings: JSON.parse(reply.headers.get("softmargin-warnings") ?? "[]"),
+    };
+  });
   const note = "You get a CSV with a prediction for each row, in order.";
-  return card("A whole file", { note }, dropZone("Drop a table here", predict), outlet, options.element);
+  return card("A whole file", { note }, h("label.row", reasons, "Add each row's reasons"), chooser);
 }

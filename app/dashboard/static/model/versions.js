@@ -1,122 +1,91 @@
-// A name's versions: comparing two, and moving aliases.
+// A name's versions, judged on the same labels.
 
-import { call, get, path, request } from "../api.js";
-import { h, link, refresh } from "../parts/dom.js";
-import { count, fixed, moment, percent, percentRange } from "../parts/format.js";
-import { field, input, select } from "../parts/forms.js";
-import { aliasBadge, card } from "../parts/layout.js";
-import { action, loaded } from "../parts/states.js";
-import { column, figure, minor, table } from "../parts/tables.js";
-import { cumulativeChart, loadMargins } from "./margins.js";
+import { get, path } from "../api.js";
+import { link } from "../parts/address.js";
+import { h } from "../parts/dom.js";
+import { count, moment, percent } from "../parts/format.js";
+import { aliasBadge, badge, card } from "../parts/layout.js";
+import { actionButton, loaded } from "../parts/states.js";
+import { column, figure, table } from "../parts/tables.js";
+import { aliasesCard, PRODUCTION, promotionsCard } from "./aliases.js";
+import { differenceText, verdictBadge } from "./comparison.js";
+import { deleteModel, deleteVersion } from "./deletion.js";
+import { twoMarginsCard } from "./margins.js";
 
 const MOST_VERSIONS = 1000; // one page of the API
 
-export const VERSION_COLUMNS = [
-  minor(column("Algorithm", ({ algorithm }) => algorithm)),
-  minor(figure("Rows", ({ rows }) => count(rows))),
-  figure("Validation error", ({ metrics }) => percent(metrics.validation?.error)),
-  minor(
-    figure("Look wrong", ({ estimated_noise: noise, noise_range: range }) =>
-      range ? `${percent(noise)} (${percentRange(range)})` : percent(null),
-    ),
-  ),
-  minor(figure("Created", ({ created_at }) => moment(created_at))),
-];
+export const versionsOf = ({ name }) => get(path`models/${name}/versions`, { limit: MOST_VERSIONS });
 
-export function versionsTab(model) {
-  return loaded(async () => {
-    const { items: versions, total } = await get(path`models/${model.name}/versions`, {
-      limit: MOST_VERSIONS,
-    });
-    const columns = [
-      column("Version", (version) => link(["models", version.model], h("strong", version.model))),
-      column("Aliases", ({ aliases }) => aliases.map((alias) => aliasBadge(alias))),
-      ...VERSION_COLUMNS,
-    ];
-    const note = total > versions.length && `The newest ${count(versions.length)} of ${count(total)}.`;
-    return [
-      card("Versions", { note }, h("div.short", table(columns, versions))),
-      h("div.halves.uneven", comparisonCard(model, versions), aliasesCard(model, versions)),
-    ];
-  });
-}
+const inProduction = (versions) => versions.find(({ aliases }) => aliases.includes(PRODUCTION));
 
-function comparisonCard(model, versions) {
-  const trained = versions.filter(({ job }) => job).map((version) => version.model); // imports have no margins
-  if (trained.length < 2)
-    return card("Compare margins", { note: "Train a second version to compare it with this one." });
+/** Among the other versions, the one to compare with: that in production, or else the one before. */
+export const rivalOf = (model, others) =>
+  inProduction(others) ?? others.find(({ version }) => version < model.version) ?? others[0];
 
-  const choose = (choices, chosen) => select({ onchange: () => comparison.reload() }, choices, chosen);
-  const first = choose(trained, model.model);
-  const second = choose(
-    trained,
-    trained.find((other) => other !== first.value),
-  );
-  const rows = choose(
-    ["validation", "training"],
-    versions.every(({ metrics }) => metrics.validation) ? "validation" : "training",
-  );
-  const columns = [
-    column("Version", ({ name }) => name),
-    figure("At or below 0", ({ error }) => percent(error)),
-    figure("Smallest", ({ min }) => fixed(min)),
-    figure("Median", ({ quantiles }) => fixed(quantiles["0.5"])),
-    minor(figure("Mean", ({ mean }) => fixed(mean))),
-  ];
-  const comparison = loaded(async () => {
-    const reports = await loadMargins(
-      [first, second].map(({ value }) => ({ name: value, model: value, on: rows.value })),
-    );
-    return [cumulativeChart(reports), table(columns, reports)];
-  });
-  return card(
-    "Compare margins",
-    { note: "The share of rows at or below each margin." },
-    h("div.fields.three", field("This", first), field("Against", second), field("Rows", rows)),
-    comparison,
-  );
-}
-
-function aliasesCard(model, versions) {
+export async function versionsTab(model) {
+  const { items: versions, total } = await versionsOf(model);
   const outlet = h("div");
-  const aliasPath = (alias) => path`models/${model.name}/aliases/${alias}`;
-  const alias = input({ value: "production", required: true });
-  const version = select(
-    {},
-    versions.map((one) => [one.version, one.model]),
-    model.version,
-  );
-  const move = action(outlet, async () => {
-    await call("PUT", aliasPath(alias.value.trim()), { json: { version: Number(version.value) } });
-    refresh();
+  const note = total > versions.length && `The newest ${count(versions.length)} of ${count(total)}.`;
+  const actions = actionButton("Delete all", outlet, () => deleteModel(model, total));
+  const list = loaded(async () => {
+    const judged = model.dataset ? await get(path`models/${model.model}/comparison`) : { versions: [] };
+    return [versionTable(model, versions, judged, outlet), h("p.note", howJudged(model, versions, judged))];
   });
-  const remove = (name) =>
-    action(outlet, async () => {
-      if (!confirm(`Remove the alias ${name}? Clients that ask for it will get an error.`)) return;
-      await request("DELETE", aliasPath(name));
-      refresh();
-    });
-  const aliases = versions.flatMap(({ aliases, model }) => aliases.map((name) => ({ name, model })));
-  const columns = [
-    column("Alias", ({ name }) => aliasBadge(name)),
-    column("Points at", ({ model }) => model),
-    figure("", ({ name }) =>
-      h("button.quiet", { onclick: remove(name), "aria-label": `Remove ${name}` }, "Remove"),
+  return [
+    card("Versions", { note, actions }, outlet, list),
+    h(
+      "div.halves.uneven",
+      h("div.stack", aliasesCard(model, versions), promotionsCard(model, versions)),
+      twoMarginsCard(model, versions),
     ),
   ];
-  return card(
-    "Aliases",
-    {
-      note: `A request for “${model.name}” gets production if that alias exists, and else the newest version.`,
-    },
-    aliases.length > 0 && table(columns, aliases),
-    h(
-      "form.fields.three",
-      { onsubmit: move },
-      field("Alias", alias),
-      field("Version", version),
-      h("button.primary", "Move alias"),
+}
+
+function versionTable(model, versions, judged, outlet) {
+  const served = inProduction(versions) ?? versions[0];
+  const found = (version) => judged.versions.find((one) => one.model === version.model);
+  function error(version) {
+    if (found(version)) return percent(found(version).error);
+    return h(
+      "span.note",
+      version.metrics.validation
+        ? `${percent(version.metrics.validation.error)} on its own labels`
+        : "not validated",
+    );
+  }
+  const difference = (one) =>
+    one && one.model !== judged.labels_of && h("span", verdictBadge(one.verdict), " ", differenceText(one));
+  const remove = (version) => () => deleteVersion(version, { versions, served, shown: model });
+  const columns = [
+    column("Version", (version) => link(["models", version.model], h("strong", version.model)), "wrapped"),
+    column(
+      "Aliases",
+      (version) => [version.aliases.map((alias) => aliasBadge(alias)), version === served && badge("served")],
+      "wrapped",
     ),
-    outlet,
-  );
+    figure("Rows", ({ rows }) => count(rows)),
+    figure("Error on the same labels", error),
+    ...(judged.versions.length > 1
+      ? [column(`Against ${judged.labels_of}`, (version) => difference(found(version)), "long")]
+      : []),
+    figure("Created", ({ created_at }) => moment(created_at)),
+    figure("", (version) =>
+      actionButton("Delete", outlet, remove(version), {
+        class: "quiet",
+        "aria-label": `Delete ${version.model}`,
+      }),
+    ),
+  ];
+  return h("div.tall", table(columns, versions, { stacked: true }));
+}
+
+function howJudged(model, versions, { labels_of: first, rows, versions: judged }) {
+  return [
+    first &&
+      `Errors are on ${count(rows)} held-out rows, against the labels that ${first} was trained on. Wrong labels among those raise every error, so go by the differences. `,
+    judged.length < versions.length && "An error on a version's own labels cannot be compared with another. ",
+    "The surest test is to ",
+    link(["models", model.model, "evaluate"], "compare two versions on a fresh table"),
+    ".",
+  ];
 }

@@ -1,10 +1,13 @@
 // Training jobs: all of them, and one as it runs.
 
-import { call, get, path } from "../api.js";
-import { address, fill, h, link, refresh } from "../parts/dom.js";
+import { call, get, path, request } from "../api.js";
+import { address, go, link, linkButton, query, refresh } from "../parts/address.js";
+import { inPageWords } from "../parts/advice.js";
+import { confirmed } from "../parts/dialog.js";
+import { fill, h } from "../parts/dom.js";
 import { duration, moment, percent } from "../parts/format.js";
 import { badge, facts, heading, meter } from "../parts/layout.js";
-import { action, empty, failure, poll, warnings } from "../parts/states.js";
+import { actionButton, empty, failure, poll, warnings } from "../parts/states.js";
 import { column, figure, minor, paged, table } from "../parts/tables.js";
 
 const TONES = { queued: "plain", running: "accent", succeeded: "good", failed: "bad", cancelled: "plain" };
@@ -24,9 +27,12 @@ function timeTaken({ started_at: start, finished_at: end }) {
   return start && end && duration((new Date(end) - new Date(start)) / 1000);
 }
 
+const deletedModel = ({ model }) => h("span", `${model} `, badge("deleted"));
+
 function resultOf(job) {
   if (job.state === "running") return meter(job.progress, percent(job.progress, 0));
-  return job.model ? link(["models", job.model], job.model) : job.error;
+  if (job.model_deleted) return deletedModel(job);
+  return job.model ? link(["models", job.model], job.model) : job.error && inPageWords(job.error);
 }
 
 export async function jobsPage({ signal }) {
@@ -39,14 +45,14 @@ export async function jobsPage({ signal }) {
     return { total, content: table(COLUMNS, items) };
   });
   poll({ signal, outlet: h("div"), milliseconds: 1500 }, async () => {
-    // Drawing the table again would take the focus from a link in it.
-    if (shown.some(isActive) && !list.querySelector("a:focus")) await list.reload();
+    if (shown.some(isActive)) await list.reload();
   });
   return [heading("Jobs"), h("div.card", list)];
 }
 
 export async function jobPage({ id, signal }) {
   const job = await get(path`jobs/${id}`);
+  if (query.get("follow") && job.model && !job.model_deleted) openModel(job);
   const asked = Object.entries(job.request).filter(
     ([, value]) => typeof value !== "object" || isFilled(value),
   );
@@ -58,6 +64,7 @@ export async function jobPage({ id, signal }) {
   ];
 }
 
+const openModel = ({ model }) => location.replace(address(["models", model]));
 const isFilled = (value) => Object.keys(value ?? {}).length > 0;
 const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
@@ -73,14 +80,14 @@ function progress(job, signal) {
   poll({ signal, outlet: outage, milliseconds: 50 }, async () => {
     const now = await call("GET", path`jobs/${job.id}`, { query: { wait: 0.4 }, signal });
     if (isActive(now)) show(now);
-    else if (now.model) location.replace(address(["models", now.model]));
+    else if (now.model) openModel(now);
     else refresh();
     return !isActive(now);
   });
-  const cancel = action(refusal, async () => void (await call("POST", path`jobs/${job.id}/cancel`)));
+  const cancel = async () => void (await call("POST", path`jobs/${job.id}/cancel`));
   show(job);
   return [
-    h("div.heading", status, h("button", { onclick: cancel }, "Cancel")),
+    h("div.heading", status, actionButton("Cancel", refusal, cancel)),
     bar,
     h("p.note", "The job goes on if you leave this page."),
     outage,
@@ -89,8 +96,23 @@ function progress(job, signal) {
 }
 
 function outcome(job) {
-  const next = job.model
-    ? link(["models", job.model], `Open ${job.model}`, { class: "button primary" })
-    : job.dataset && link(["train", job.dataset, job.name], "Train again", { class: "button" });
-  return [h("div.heading", stateBadge(job), next), job.error && failure(new Error(job.error))];
+  const outlet = h("div");
+  async function remove() {
+    if (!(await confirmed("Delete this job?", "Its model and its table remain.", "Delete"))) return;
+    await request("DELETE", path`jobs/${job.id}`);
+    go(["jobs"]);
+  }
+  const next =
+    job.model && !job.model_deleted
+      ? link(["models", job.model], `Open ${job.model}`, { class: "button primary" })
+      : job.dataset && linkButton(["train", job.dataset, { job: job.id }], "Train again");
+  return [
+    h(
+      "div.heading",
+      h("div.row", stateBadge(job), job.model_deleted && deletedModel(job)),
+      h("div.row", next, actionButton("Delete", outlet, remove)),
+    ),
+    job.error && failure(new Error(job.error)),
+    outlet,
+  ];
 }

@@ -1,62 +1,34 @@
-// The first step of training: a new table, or a stored one.
+// The first step of training: a table.
 
-import { call, get, path, request } from "../api.js";
-import { fill, go, h, link, refresh } from "../parts/dom.js";
-import { count, moment } from "../parts/format.js";
-import { dropZone, readingOptions } from "../parts/forms.js";
-import { card, heading } from "../parts/layout.js";
-import { action, failure, spinner } from "../parts/states.js";
-import { column, figure, minor, paged, table } from "../parts/tables.js";
+import { call, path, request } from "../api.js";
+import { go, link, linkButton } from "../parts/address.js";
+import { h } from "../parts/dom.js";
+import { asksHowToRead, tableChooser } from "../parts/files.js";
+import { counted } from "../parts/format.js";
+import { heading } from "../parts/layout.js";
 
 export async function uploadPage({ signal }) {
-  const { total } = await get("datasets", { limit: 1 });
-  const note = "Start with a table that has a column of labels. Some of them may be wrong.";
-  return [heading("Train a model", { note }), uploader(signal), total > 0 && storedTables()];
+  const note = [
+    "Start with a table that has a column of labels. Some of them may be wrong. Or choose ",
+    link(["tables"], "a stored table"),
+    ".",
+  ];
+  return [heading("Train a model", { note }), uploader(signal)];
 }
 
 export function uploader(signal) {
-  const outlet = h("div");
-  const options = readingOptions();
-  async function upload(file) {
-    fill(outlet, spinner(`Reading ${file.name}…`));
-    try {
-      const dataset = await call("POST", "datasets", { body: file, query: options.values(), signal });
-      go(["train", dataset.id, nameFrom(file.name)]);
-    } catch (error) {
-      fill(outlet, failure(error));
-    }
+  let doubtful = null; // a file that was stored, although it might be read in another way
+  async function upload(file, options) {
+    const query = { name: file.name, ...options };
+    const { id, rows, columns, warnings } = await call("POST", "datasets", { body: file, query, signal });
+    if (doubtful?.file === file) await request("DELETE", path`datasets/${doubtful.id}`);
+    doubtful = warnings.some(asksHowToRead) ? { file, id } : null;
+    if (!doubtful) go(["train", id]);
+    const size = h("span", `${counted(rows, "row")} and ${counted(columns.length, "column")} were read.`);
+    return {
+      warnings,
+      content: doubtful && h("div.row", size, linkButton(["train", id], "Go on with these")),
+    };
   }
-  return h("div.card", dropZone("Drop a table here", upload), outlet, options.element);
-}
-
-const nameFrom = (filename) =>
-  filename
-    .split(".")[0]
-    .replace(/[^\w-]+/g, "-")
-    .slice(0, 64);
-
-function storedTables() {
-  const outlet = h("div");
-  const remove = ({ id }) =>
-    action(outlet, async () => {
-      if (!confirm("Delete this table? Its models go on predicting, but lose the values of their suspects."))
-        return;
-      await request("DELETE", path`datasets/${id}`);
-      refresh();
-    });
-  const columns = [
-    column(
-      "Columns",
-      ({ id, columns }) => link(["train", id], columns.map(({ name }) => name).join(", ")),
-      "clipped",
-    ),
-    figure("Rows", ({ rows }) => count(rows)),
-    minor(figure("Uploaded", ({ created_at }) => moment(created_at))),
-    figure("", (dataset) => h("button.quiet", { onclick: remove(dataset) }, "Delete")),
-  ];
-  const list = paged(10, async (page) => {
-    const { items, total } = await get("datasets", page);
-    return { total, content: table(columns, items) };
-  });
-  return card("Stored tables", { note: "Choose one to train on it again." }, outlet, list);
+  return h("div.card", tableChooser("Drop a table here", upload));
 }

@@ -7,7 +7,7 @@ const PAD = { top: 10, right: 16, bottom: 42, left: 48 };
 
 /**
  * A series is { name, points: [[x, y]] } in ascending x, and may be `filled`. An axis is
- * { title, format }; the x axis may be `whole`, and may `shadeNegative` values.
+ * { title, format }; the x axis may be `whole`, may `shadeNegative` values, and may have a `mark`.
  * The pointer or the arrow keys move a cursor, and the legend gives each series' value there.
  */
 export function lineChart({ x, y, series }) {
@@ -19,7 +19,8 @@ export function lineChart({ x, y, series }) {
   });
   const legend = h("figcaption", { "aria-live": "polite" });
   const stops = [...new Set(series.flatMap(({ points }) => points.map(([at]) => at)))].sort((a, b) => a - b);
-  const cursor = svg("line.cursor", { y1: PAD.top, y2: HEIGHT - PAD.bottom, visibility: "hidden" });
+  const upright = { y1: PAD.top, y2: HEIGHT - PAD.bottom };
+  const cursor = svg("line.cursor", { ...upright, visibility: "hidden" });
   let across;
   let stop = null;
 
@@ -40,6 +41,7 @@ export function lineChart({ x, y, series }) {
       ]),
       xTicks.map((tick) => svg("text", { x: across(tick), y: HEIGHT - PAD.bottom + 17 }, x.format(tick))),
       svg("text", { x: (PAD.left + width - PAD.right) / 2, y: HEIGHT - 4 }, x.title),
+      x.mark != null && svg("line.mark", { ...upright, x1: across(x.mark), x2: across(x.mark) }),
       series.map((one, index) => curve(one, index, across, up)).reverse(), // the first is on top
       cursor,
     );
@@ -70,6 +72,8 @@ export function lineChart({ x, y, series }) {
   moveTo(null);
   return chart;
 }
+
+export const shareAxis = (title) => ({ title, format: (share) => `${Number((100 * share).toFixed(1))}%` });
 
 function curve({ points, filled }, index, across, up) {
   const line = points.map(([x, y]) => `${across(x).toFixed(1)},${up(y).toFixed(1)}`).join(" ");

@@ -29,14 +29,17 @@ export function fill(element, ...children) {
 
 const isGiven = (value) => value != null && value !== false;
 
-export const address = (segments) => `#/${segments.map(encodeURIComponent).join("/").replaceAll("%40", "@")}`;
+const FOCUSABLE = "a[href], button, input, select, textarea, summary, [tabindex]";
 
-export const link = (segments, content, attributes) =>
-  h("a", { href: address(segments), ...attributes }, content);
-
-export function go(segments) {
-  location.hash = address(segments);
+/** As `fill`, but the focus passes to whatever takes the place of the control that had it. */
+export function redraw(element, ...children) {
+  const [focused, before] = [document.activeElement, [...element.querySelectorAll(FOCUSABLE)]];
+  fill(element, children);
+  if (!before.includes(focused)) return;
+  const after = [...element.querySelectorAll(FOCUSABLE)];
+  const twin = after.find((one) => one === focused || (one.href && one.href === focused.href));
+  (twin ?? after[before.indexOf(focused)] ?? after.at(-1))?.focus({ preventScroll: true });
 }
 
-/** Loads the present page again. */
-export const refresh = () => dispatchEvent(new Event("refresh"));
+/** A handler that the second click of a double-click does not reach, since the page may have changed under it. */
+export const singly = (handle) => (event) => (event.detail > 1 ? event.preventDefault() : handle(event));

@@ -10,6 +10,9 @@ export const percent = (share, digits = 1) => (share == null ? NONE : `${(100 * 
 
 export const percentRange = ([low, high]) => `${percent(low)} to ${percent(high)}`;
 
+/** A difference between two shares. */
+export const points = (share) => `${share > 0 ? "+" : ""}${fixed(100 * share, 1)}`;
+
 export const fixed = (value, digits = 3) => (value == null ? NONE : value.toFixed(digits).replace("-", "−"));
 
 /** Without trailing zeros, or the noise of binary fractions. */
@@ -30,3 +33,7 @@ export function parameters(params) {
     .map(([name, value]) => `${name}=${typeof value === "number" ? brief(value) : value}`)
     .join("  ");
 }
+
+/** The first of a list, and how many more there are. */
+export const some = (texts, most) =>
+  texts.slice(0, most).join(", ") + (texts.length > most ? ` and ${count(texts.length - most)} more` : "");

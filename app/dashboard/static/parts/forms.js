@@ -1,6 +1,8 @@
 // Form controls.
 
-import { h } from "./dom.js";
+import { query } from "./address.js";
+import { fill, h } from "./dom.js";
+import { action } from "./states.js";
 
 let serial = 0;
 
@@ -27,56 +29,36 @@ export function select(attributes, choices, chosen) {
 
 export const input = (attributes) => h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
 
-/** The named controls that were not left empty. */
-export const filledIn = (form) =>
-  Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
-
-/** Calls `take(file)` with a file that is dropped on it or chosen. */
-export function dropZone(title, take) {
-  const chooser = h("input", {
-    type: "file",
-    onchange: () => {
-      const [file] = chooser.files;
-      chooser.value = ""; // so that the same file, once mended, can be chosen again
-      if (file) take(file);
-    },
-  });
-  const zone = h(
-    "label.drop-zone",
-    {
-      ondragover: () => zone.classList.add("over"),
-      ondragleave: () => zone.classList.remove("over"),
-      ondrop: ({ dataTransfer: { files } }) => {
-        zone.classList.remove("over");
-        if (files.length) take(files[0]);
-      },
-    },
-    h("strong", title),
-    h("span.note", "CSV, TSV, Excel, Parquet, JSON or JSON Lines"),
-    h("span.button", "Choose a file"),
-    chooser,
-  );
-  return zone;
+/** A form that shows why it was not sent, even if the control at fault is folded away. */
+export function checkedForm(selector, outlet, submit, ...content) {
+  function onsubmit(event) {
+    event.preventDefault();
+    for (const control of form.querySelectorAll("input[pattern]")) control.value = control.value.trim();
+    const faulty = form.querySelector("input:invalid, select:invalid");
+    if (!faulty) return action(outlet, submit)(event);
+    faulty.closest("details")?.setAttribute("open", "");
+    faulty.focus();
+    const reason = faulty.validity.patternMismatch ? faulty.title : faulty.validationMessage;
+    fill(outlet, h("p.notice.bad", { role: "alert" }, `${faulty.labels[0].textContent}: ${reason}`));
+  }
+  const form = h(selector, { novalidate: true, onsubmit }, content);
+  return form;
 }
 
-/** A form for what a file's content may not settle. */
-export function readingOptions() {
-  const found = ["", "Detect"];
-  const separators = [
-    [",", "Comma"],
-    [";", "Semicolon"],
-    ["\t", "Tab"],
-    ["|", "Bar"],
-    [" ", "Space"],
-  ];
-  const form = h(
-    "form.fields",
-    field("Header row", select({ name: "header" }, [found, ["true", "Yes"], ["false", "No"]])),
-    field("Separator", select({ name: "separator" }, [found, ...separators])),
-    field("Decimal mark", select({ name: "decimal" }, [found, [".", "Point"], [",", "Comma"]])),
-    field("Dates", select({ name: "day_first" }, [found, ["true", "Day first"], ["false", "Month first"]])),
-    field("Encoding", input({ name: "encoding", placeholder: "Detect" })),
-    field("Sheet", input({ name: "sheet", placeholder: "Name or number" })),
-  );
-  return { element: h("details", h("summary", "Reading options"), form), values: () => filledIn(form) };
+const NAME_RULE = "Use up to 64 of the letters A to Z, digits, “_”, “-” and “.”";
+
+export const nameInput = (attributes) =>
+  input({ required: true, pattern: "[\\w.\\-]{1,64}", title: `${NAME_RULE}.`, ...attributes });
+
+export const aliasInput = (value) =>
+  nameInput({ value, pattern: "[A-Za-z][\\w.\\-]{0,63}", title: `${NAME_RULE}, and start with a letter.` });
+
+/** A list whose choice is part of the address. `choices` are as for `select`. */
+export function addressedSelect(name, choices, initial, onchange) {
+  const control = select({}, choices, query.get(name) ?? initial);
+  control.addEventListener("change", () => {
+    query.set({ [name]: control.value });
+    onchange();
+  });
+  return control;
 }

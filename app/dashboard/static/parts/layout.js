@@ -25,6 +25,11 @@ export function card(title, { note, actions }, ...content) {
 
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, String(text));
 
+/** A class, which is never cut short: two may differ only at their ends. */
+export const classBadge = (label, tone = "plain") => h(`span.label.${tone}`, String(label));
+
+export const areLong = (classes) => classes.some((label) => String(label).length > 24);
+
 export const aliasBadge = (alias, text = alias) => badge(text, alias === "production" ? "good" : "accent");
 
 export const stat = (name, value, note) =>
@@ -40,3 +45,7 @@ export function facts(rows) {
 
 /** A share from 0 to 1 as a bar, with its text beside it. */
 export const meter = (share, text) => h("span.meter", h("span.track", { "--share": share }), h("span", text));
+
+/** A range within a track that ends at `most`, with a mark at `value`. */
+export const rangeBar = (value, [low, high], most) =>
+  h("span.range", { "--low": low / most, "--value": value / most, "--high": high / most });

@@ -1,10 +1,15 @@
 // What stands in for content that is loading, absent or failed.
 
-import { fill, h, refresh } from "./dom.js";
+import { download } from "../api.js";
+import { refresh } from "./address.js";
+import { inPageWords } from "./advice.js";
+import { fill, h, redraw, singly } from "./dom.js";
 
 export const spinner = (text = "Loading…") => h("p.loading", { role: "status" }, text);
 
 export const empty = (title, ...more) => h("div.empty", h("h2", title), more);
+
+export const success = (text) => h("p.notice.good", { role: "status" }, text);
 
 export function failure(error, retry) {
   if (error.status === 401) refresh(); // the key was withdrawn: the page will ask for another
@@ -12,32 +17,27 @@ export function failure(error, retry) {
   return h(
     "div.notice.bad",
     { role: "alert" },
-    h("p", error.message),
+    h("p", inPageWords(error.message)),
     retry && mayPass ? h("button", { type: "button", onclick: retry }, "Try again") : null,
   );
 }
 
 export function warnings(texts) {
-  return texts.length
-    ? h(
-        "ul.notice.warning",
-        { "aria-label": "Warnings" },
-        texts.map((text) => h("li", text)),
-      )
-    : null;
+  const items = texts.map((text) => h("li", inPageWords(text)));
+  return items.length ? h("ul.notice.warning", { "aria-label": "Warnings" }, items) : null;
 }
 
-/** An element that fills itself with what `load` gives. Its `reload(...values)` passes the values on. */
+/** An element that fills itself with what `load` gives, and again at each `reload()`. */
 export function loaded(load) {
   const element = h("div.stack", spinner());
   let latest = 0;
-  element.reload = async (...values) => {
+  element.reload = async () => {
     const turn = ++latest;
     element.ariaBusy = "true";
-    const content = await load(...values).catch((error) => failure(error, () => element.reload(...values)));
+    const content = await load().catch((error) => failure(error, element.reload));
     if (turn !== latest) return;
     element.ariaBusy = null;
-    fill(element, content);
+    redraw(element, content);
   };
   element.reload();
   return element;
@@ -45,15 +45,20 @@ export function loaded(load) {
 
 /** A handler for a button or a form. It runs `work` once at a time, and puts its result or failure in `outlet`. */
 export function action(outlet, work) {
-  return async (event) => {
-    event.preventDefault();
+  return singly(async (event) => {
     const button = event.submitter ?? event.currentTarget;
     if (button.ariaBusy) return;
     button.ariaBusy = "true";
-    fill(outlet, await work(event).catch(failure));
+    fill(outlet, await work().catch(failure));
     button.ariaBusy = null;
-  };
+  });
 }
+
+export const actionButton = (text, outlet, work, attributes) =>
+  h("button", { type: "button", onclick: action(outlet, work), ...attributes }, text);
+
+export const downloadButton = (text, outlet, url, query) =>
+  actionButton(text, outlet, () => download(url, query));
 
 /** Runs `step` again and again until it returns true or the user leaves. An outage does not end it. */
 export async function poll({ signal, outlet, milliseconds }, step) {
