@@ -62,7 +62,9 @@ def of_stored_rows(context: Context, served: Served, asked: StoredRows) -> Reply
     report = read_training_report(context.database, served)
     margins = report.validation_margins if asked.on == "validation" else report.margins
     if margins is None:
-        raise ConflictError(f"{served.reference} was trained with folds: 0, so it has no validation margins.")
+        raise ConflictError(
+            f"{served.reference} was trained with `folds: 0`, so it has no validation margins."
+        )
     is_final = asked.round in (None, model.rounds)
     if not is_final:
         batch = TableBatch(read_training_table(context.database, served), report.rows)

@@ -106,13 +106,16 @@ class Connection:
         with opened(table) as file, ProgressDisplay(None, self.verbose) as progress:
             if size := remaining_bytes(file):  # lets the service refuse too large a file at once
                 sent_headers["content-length"] = str(size)
+            if not (first := file.read(BLOCK_BYTES)):  # the service would take it for a request with no file
+                raise InvalidInputError("The file is empty.")
 
             def blocks() -> Iterator[bytes]:
-                sent = 0
-                while block := file.read(BLOCK_BYTES):
+                sent, block = 0, first
+                while block:
                     progress.show(sent / size if size else None, "uploading")
                     sent += len(block)
                     yield block
+                    block = file.read(BLOCK_BYTES)
                 progress.show(None, "reading the table")
 
             return self._send("POST", path, fields, headers=sent_headers, content=blocks())

@@ -34,7 +34,7 @@ class Decision:
             return prediction
         if probabilities is None:
             raise InvalidInputError(
-                "A threshold needs probabilities, and a model trained with folds: 0 has none."
+                "A threshold needs probabilities, and a model trained with `folds: 0` has none."
             )
         gains = probabilities * (1 if self.class_weights is None else self.class_weights)
         if self.threshold is not None:

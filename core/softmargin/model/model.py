@@ -79,7 +79,7 @@ class Model:
     def thresholds(self, label: Any = None) -> Thresholds:
         """What each threshold for a class gave in validation. Of two classes, by default for the rarer."""
         if self.threshold_table is None:
-            cause = "by an earlier release" if self.summary.folds else "with folds: 0"
+            cause = "by an earlier release" if self.summary.folds else "with `folds: 0`"
             raise ConflictError(
                 f"This model was trained {cause}, and has no thresholds. Retrain it with folds."
             )

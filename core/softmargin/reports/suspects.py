@@ -27,7 +27,7 @@ class Findings(NamedTuple):
     def of(cls, report: Report) -> Self:
         """As training left them."""
         if report.scores is None or report.suggested is None:
-            raise ConflictError("Suspects need cross-validation, and this model was trained with folds: 0.")
+            raise ConflictError("Suspects need cross-validation, and this model was trained with `folds: 0`.")
         return cls(report.labels, report.scores, report.suggested)
 
     @classmethod

@@ -30,6 +30,7 @@ FLAGS = {flag for each in COMMANDS.values() for it in each.params for flag in (*
         ([*TRAIN, "--group=plan", "--time=tenure"], 3, "--group and --time"),
         ([*TRAIN, "--folds=99"], 3, "--folds cannot be"),
         (["suspects", "no/such?model"], 3, "Error: "),
+        (["retrain", "any", "-"], 3, "The file is empty."),
         (["retrain", "absent"], 3, "`softmargin models` lists them"),
         (["cancel", "absent"], 3, "`softmargin jobs` lists them"),
         (["models", f"--url=127.0.0.1:{free_port()}"], 5, "softmargin serve"),
