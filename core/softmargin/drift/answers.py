@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from softmargin.arrays import Floats, Ints
 from softmargin.learners.base import require, take_array
+from softmargin.vote_grid import REACHES, STEPS, STEPS_A_SIDE, reach_of
 
-STEPS = 200
-_REACHES = np.array([0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0])
 _PRIOR_SPREAD = 0.5  # draws the slope of a class with few rows towards 1
 
 
@@ -35,7 +34,7 @@ class AnswerReference:
         """From validation's answers, and the labels and weights of its rows."""
         assert answers.probabilities is not None
         votes = _plain_votes(answers.vote_columns)
-        reach = _REACHES[np.searchsorted(_REACHES, [np.abs(votes).max()])]
+        reach = np.array([reach_of(votes)])
         lines = [
             _line(chances, given == label, weights) for label, chances in enumerate(answers.probabilities.T)
         ]
@@ -71,7 +70,7 @@ class AnswerReference:
         )
         lines = take_array(arrays, "lines", np.float64, 2, classes)
         require(
-            reach[0] in _REACHES and np.abs(lines).max() < 1e12, "its record of validation is out of range"
+            reach[0] in REACHES and np.abs(lines).max() < 1e12, "its record of validation is out of range"
         )
         require(are_counts(votes) and are_counts(labels), "its record of validation has impossible counts")
         return cls(reach, votes, labels, lines)
@@ -90,7 +89,7 @@ def _plain_votes(vote_columns: Floats) -> Floats:
 
 
 def _count_votes(votes: Floats, reach: float) -> Ints:
-    steps = np.ceil((votes / reach + 1) * (STEPS / 2)).clip(1, STEPS) - 1
+    steps = np.ceil((votes / reach + 1) * STEPS_A_SIDE).clip(1, STEPS) - 1
     return np.bincount(steps.astype(np.int64), minlength=STEPS)
 
 

@@ -4,13 +4,13 @@ import numpy as np
 from pydantic import Field
 
 from softmargin.arrays import Floats, Ints, Label
-from softmargin.drift.answers import STEPS
 from softmargin.drift.distance import compare
 from softmargin.drift.reference import Reference
 from softmargin.drift.sketch import Sketch
 from softmargin.model.model import Model
 from softmargin.model.summary import Shape, Share
 from softmargin.reports.margins import STEPS_A_BIN, Bin, Point
+from softmargin.vote_grid import grid_within
 
 
 class FeatureDrift(Shape):
@@ -52,7 +52,7 @@ class DriftReport(Shape):
 def describe_drift(model: Model, sketch: Sketch) -> DriftReport:
     reference, validation = model.drift_reference(), model.summary.metrics.validation
     features, answers = _features(reference, sketch), reference.answers
-    grid = np.linspace(-answers.reach[0], answers.reach[0], STEPS + 1).round(6) + 0.0
+    grid = grid_within(answers.reach[0])
     return DriftReport(
         rows=sketch.rows,
         drifted=any(feature.drifted for feature in features),

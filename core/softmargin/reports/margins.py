@@ -9,10 +9,9 @@ from pydantic import BaseModel, Field
 from softmargin.arrays import Floats, Ints
 from softmargin.errors import InvalidInputError
 from softmargin.reports.theory import Bound
+from softmargin.vote_grid import STEPS_A_SIDE, grid_within, reach_of
 
 QUANTILES = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
-REACHES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
-STEPS_A_SIDE = 100
 STEPS_A_BIN = 5
 SUPPORT_PATTERNS = 20
 
@@ -79,7 +78,7 @@ def describe_margins(
     if not len(margins):
         raise InvalidInputError("No row has a label that the model knows, so there are no margins.")
     margins = np.clip(margins, -1.0, 1.0, dtype=np.float64)  # rounding can carry a unanimous vote past 1
-    grid = _grid_around(margins)
+    grid = grid_within(reach_of(margins))
 
     def describe(chosen: Ints | slice) -> dict[str, Any]:
         return _describe(margins[chosen], None if weights is None else weights[chosen], grid)
@@ -103,12 +102,6 @@ def describe_margins(
         bound=None if bound is None else _points(grid, bound.shares(grid)),
         limit_margin=None if bound is None else bound.limit_margin,
     )
-
-
-def _grid_around(margins: Floats) -> Floats:
-    """Round steps on both sides of zero, fine enough for a soft vote whose margins are all small."""
-    reach = REACHES[np.searchsorted(REACHES, np.abs(margins).max())]
-    return np.linspace(-reach, reach, 2 * STEPS_A_SIDE + 1).round(6) + 0.0  # adding zero clears a minus zero
 
 
 def _rows_by_class(labels: Ints, classes: int) -> list[Ints]:
