@@ -49,7 +49,7 @@ def judge_on_first_labels(entrants: Sequence[Entrant], rows: int) -> SameLabels:
         known = places_among(classes, entrants[0].classes)
         own[places] = np.append(np.where(known < 0, len(entrants[0].classes), known), -1)[report.answers]
     answers[:, -1] = -1
-    is_shared = (answers >= 0).all(axis=0)
+    is_shared = answers.min(axis=0, initial=0) >= 0
     if not entrants or not is_shared.any():
         return SameLabels(labels_of=None, rows=0, versions=[])
 

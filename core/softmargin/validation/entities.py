@@ -88,6 +88,9 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
     if by_label < 0.03 and by_columns < 0.05:
         return None
     if is_plain_feature := column.feature is not None and not evidence:
+        # No entity owns a quarter of the rows, and a number of few values is a grade or a count.
+        if sizes.max() > rows / 4 or (column.is_number and len(sizes) < _FEW_VALUES):
+            return None
         # Categories tend to have a few common values and many rare ones, and seldom settle the label.
         if rows**2 < 0.3 * len(sizes) * (sizes @ sizes) and by_label < 0.85:
             return None

@@ -61,7 +61,7 @@ def _columns(
         # The only feature, held out, would leave nothing to learn from.
         if name in (roles.target, roles.weight, roles.labeller) or data.encoder.names == [name]:
             continue
-        codes = None
+        codes: Ints | None = None
         if column.type in ("number", "date"):
             quantity: Quantity = "date" if is_date else "number"
             some = table.parse(name, quantity, column.notation, table_rows[spread_out(len(rows), 200)]).values

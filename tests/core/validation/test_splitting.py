@@ -52,6 +52,13 @@ def measurement():
     return {"k": size.round().astype(int), "x": size + random.normal(0, 0.5, 900), "y": size.round() % 4 < 2}
 
 
+def grade():
+    """Most rows have one of its few values, which bear strongly on the label and on another column."""
+    random = np.random.default_rng(0)
+    late = random.choice(np.arange(-2, 8), 900, p=[0.1, 0.2, 0.48, 0.1, 0.07, *[0.01] * 5])
+    return {"k": late, "x": late % 3 + random.normal(0, 0.3, 900), "y": drawn(4 * np.cos(2 * late), random)}
+
+
 def sorted_by_class():
     random = np.random.default_rng(0)
     truth = np.repeat(np.arange(4), 150)
@@ -71,6 +78,7 @@ def sorted_by_class():
         (category("k", 100), "random"),
         (category("product", 100, price=True), "random"),
         (measurement(), "random"),
+        (grade(), "random"),
         (sorted_by_class(), "random"),
     ],
 )
