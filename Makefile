@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run up test check-image lint lock
+.PHONY: run up test check-image screenshots lint lock
 
 # Serve on 127.0.0.1:8000, with a worker and SQLite. Options: make run ARGS="--port 9000"
 run: .venv/service.installed
@@ -17,6 +17,10 @@ test: .venv/test.installed
 # Build the image with buildah, with no Docker engine, and train and predict from it. Run as root on Debian.
 check-image: .venv/test.installed
 	$(BIN)/python -m tests.image $(ARGS)
+
+# Make the manual's pictures of the dashboard again. This needs Chromium.
+screenshots: .venv/test.installed
+	$(BIN)/python -m tests.screenshots
 
 lint: .venv/test.installed
 	$(BIN)/ruff check

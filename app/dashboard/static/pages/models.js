@@ -17,12 +17,12 @@ const COLUMNS = [
       Object.entries(aliases).map(([alias, version]) => aliasBadge(alias, `${alias} → ${version}`)),
     "wrapped",
   ),
-  minor(column("Newest", ({ latest }) => link(["models", latest.model], `version ${latest.version}`))),
-  minor(column("Target", ({ latest }) => latest.target, "wrapped")),
-  minor(figure("Rows", ({ latest }) => count(latest.rows))),
-  figure("Validation error", ({ latest }) => percent(latest.metrics.validation?.error)),
-  minor(figure("Wrong labels", ({ latest }) => estimateOf(latest))),
-  minor(figure("Created", ({ latest }) => moment(latest.created_at))),
+  minor(column("Served", ({ served }) => link(["models", served.model], `version ${served.version}`))),
+  minor(column("Target", ({ served }) => served.target, "wrapped")),
+  minor(figure("Rows", ({ served }) => count(served.rows))),
+  figure("Validation error", ({ served }) => percent(served.metrics.validation?.error)),
+  minor(figure("Wrong labels", ({ served }) => estimateOf(served))),
+  minor(figure("Created", ({ served }) => moment(served.created_at))),
 ];
 
 export async function modelsPage({ signal }) {
@@ -39,7 +39,7 @@ export async function modelsPage({ signal }) {
   });
   const actions = [importing, link(["train"], "Train a model", { class: "button primary" })];
   return [
-    heading("Models", { note: "The figures are those of each newest version.", actions }),
+    heading("Models", { note: "The figures are those of the version that each name serves.", actions }),
     h("div.card", list),
   ];
 }

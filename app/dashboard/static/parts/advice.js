@@ -30,7 +30,7 @@ export const LABELS = {
 };
 
 // Text in single quotes is the user's own, and stays as it is.
-const QUOTED_OR_FIELD = /(?<!\w)'(.*?)'(?!\w)|`(\w+)`/g;
+const QUOTED_OR_FIELD = /(?<!\w)'(.*?)'(?!\w)|`(\w+)(: [^`]+)?`/g;
 
 export const quotedIn = (message) =>
   [...message.matchAll(QUOTED_OR_FIELD)].map(([, quoted]) => quoted).filter(Boolean);
@@ -39,6 +39,6 @@ export const fieldsNamedIn = (message) =>
   [...message.matchAll(QUOTED_OR_FIELD)].map(([, , name]) => name).filter(Boolean);
 
 export const inPageWords = (message) =>
-  message.replace(QUOTED_OR_FIELD, (text, _, name) =>
-    Object.hasOwn(LABELS, name) ? `“${LABELS[name]}”` : text,
+  message.replace(QUOTED_OR_FIELD, (text, _, name, value = "") =>
+    Object.hasOwn(LABELS, name) ? `“${LABELS[name]}${value}”` : text,
   );
