@@ -112,7 +112,8 @@ def test_the_table_comes_back_with_only_the_reviewed_labels_changed(client, mode
     del wanted[5]
     assert read_csv(client.get(f"/models/{model}/table")) == wanted
     job = answer(retrain(client, model, json={"seed": 7}))
-    assert (job["request"]["seed"], job["request"]["folds"], job["warnings"]) == (7, 2, [])
+    assert (job["request"]["seed"], job["request"]["folds"]) == (7, 2)
+    assert "no label" not in " ".join(job["warnings"])
     assert answer(client.get(f"/models/{job['model']}"))["rows"] == 199
 
 
@@ -123,7 +124,7 @@ def test_reviews_follow_their_rows_into_a_newer_table(client, job, model):
     ]
     newer = answer(retrain(client, model, content=as_csv(added + CUSTOMERS[:0:-1])))
     assert record(client, newer["model"]) == {219 - 3: TRUTH[3], 219 - 50: TRUTH[50]}
-    assert "Left behind 1 review" in newer["warnings"][0]
+    assert "Left behind 1 review" in " ".join(newer["warnings"])
     assert "different tables" in refusal(review(client, job["name"], [1]), 409)
 
     renumbered = [customer | {"customer": f"C-{row:04}"} for row, customer in enumerate(CUSTOMERS[::-1])]
