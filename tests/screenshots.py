@@ -29,7 +29,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=find_program("chromium"))
         page = browser.new_page(base_url=service.url)
         capture(page, f"/#/models/{model}", "text=/See \\d+ suspects/", 800, "docs/dashboard.png")
-        capture(page, f"/#/models/{model}/review", ".given", 710, "docs/images/review.png")
+        capture(page, f"/#/models/{model}/review", ".given", 634, "docs/images/review.png")
 
 
 if __name__ == "__main__":

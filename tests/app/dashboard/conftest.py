@@ -1,6 +1,5 @@
-"""The dashboard in a headless browser, against the real service. `TEST_BROWSER=firefox` replaces Chromium."""
+"""The dashboard in headless Chromium, against the real service."""
 
-import os
 from collections.abc import Iterator
 
 import pytest
@@ -16,13 +15,9 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
+    chromium = find_program("chromium")
     with sync_playwright() as playwright:
-        if os.environ.get("TEST_BROWSER") == "firefox":  # a stock build, driven by WebDriver BiDi
-            yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=find_program("firefox-esr")
-            )
-        else:
-            yield playwright.chromium.launch(executable_path=find_program("chromium"))
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

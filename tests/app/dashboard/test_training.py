@@ -3,8 +3,8 @@
 import io
 import re
 
-import openpyxl
 import pytest
+import xlsxwriter
 from playwright.sync_api import expect
 
 from tests.app.customers import CUSTOMERS, FULL_KEY, PREDICT_KEY, as_csv, new_name, trained
@@ -17,11 +17,11 @@ AMOUNTS = "amount;kind\n1,193;a\n2,500;b\n4,750;a\n"
 
 
 def two_sheets() -> bytes:
-    book = openpyxl.Workbook()
-    for sheet, value in (book.active, "first"), (book.create_sheet("Later"), "second"):
-        for row in ["size", "kind"], [1, value], [2, "b"]:
-            sheet.append(row)
-    book.save(file := io.BytesIO())
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        for name, value in ("Earlier", "first"), ("Later", "second"):
+            sheet = book.add_worksheet(name)
+            for at, row in enumerate([["size", "kind"], [1, value], [2, "b"]]):
+                sheet.write_row(at, 0, row)
     return file.getvalue()
 
 
