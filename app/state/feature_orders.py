@@ -29,5 +29,10 @@ class FeatureOrders:
 
 
 def _versions_agree(database: Database, name: str, count: int) -> bool:
-    first, *others = list_versions(database, name, limit=2 * count).items  # room for any added meanwhile
-    return all(other.summary["features"] == first.summary["features"] for other in others)
+    """In their features' names, types and order. The listed categories change with each table."""
+    versions = list_versions(database, name, limit=2 * count).items  # room for any added meanwhile
+    first, *others = (
+        [(feature["name"], feature["type"]) for feature in version.summary["features"]]
+        for version in versions
+    )
+    return all(other == first for other in others)

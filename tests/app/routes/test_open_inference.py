@@ -95,6 +95,14 @@ def test_a_bare_tensor_needs_a_version_once_the_features_differ(client, triton, 
     assert triton.infer(name, inputs, "1").get_response()["model_version"] == "1"
 
 
+def test_a_bare_tensor_needs_no_version_when_only_the_categories_differ(client, triton, churn):
+    name, other_plans = new_name(), [row | {"plan": f"new {row['plan']}"} for row in CUSTOMERS]
+    copy_of(client, churn, name)
+    trained(client, name=name, rows=other_plans)
+    cells = np.array([[str(CUSTOMERS[0][feature]) for feature in FEATURES]], object)
+    assert triton.infer(name, [tensor("x", cells)]).get_response()["model_version"] == "2"
+
+
 ONE = {"name": "x", "datatype": "FP32", "shape": [1, 2], "data": [[3, 50]]}
 BINARY = {"name": "x", "datatype": "FP32", "shape": [1, 2], "parameters": {"binary_data_size": 8}}
 
