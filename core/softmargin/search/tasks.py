@@ -71,7 +71,8 @@ class TaskRunner:
 
     def run(self, task: Task, tick: Callable[[], None]) -> Fitted | HeldOutVotes:
         fold = None if task.fold is None else self.folds(task.fold[1], task.heat)[task.fold[0]]
-        once = self._prepared_for((fold and id(fold.training), task.labeller_weights is None)).once
+        # What is prepared follows from the training rows, their weights, and the seed that `task.fold` gives.
+        once = self._prepared_for((task.fold, fold and id(fold.training), task.labeller_weights is None)).once
         sample = once("sample", lambda: self._training_sample(task, fold))
         context = FitContext(
             sample, (self.seed, *(task.fold or (0, 0))), self.threads, tick, task.seconds, once
@@ -104,13 +105,13 @@ class TaskRunner:
         factors = np.array(task.labeller_weights)[sample.labellers]
         return replace(sample, sample_weight=sample.sample_weight * factors / factors.mean())
 
-    def _prepared_for(self, fold: object) -> "_Shared":
+    def _prepared_for(self, key: object) -> "_Shared":
         with self._lock:
-            if fold not in self._prepared:
-                self._prepared[fold] = _Shared()
+            if key not in self._prepared:
+                self._prepared[key] = _Shared()
                 if len(self._prepared) > min(self.threads.count, 2):
                     self._prepared.popitem(last=False)
-            return self._prepared[fold]
+            return self._prepared[key]
 
 
 class _Shared:
