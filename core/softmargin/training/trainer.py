@@ -14,7 +14,8 @@ from softmargin.search.selection import select
 from softmargin.search.tasks import Task, TaskRunner
 from softmargin.tables.table import Table
 from softmargin.threads import Threads
-from softmargin.training.description import Trained, Training, describe
+from softmargin.training.description import Trained, describe
+from softmargin.training.record import Training
 from softmargin.training.request import TrainRequest, check_request
 from softmargin.validation.entities import is_numbered_id
 from softmargin.validation.splitting import find_split
