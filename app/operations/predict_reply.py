@@ -7,9 +7,10 @@ import msgspec
 import numpy as np
 
 from app.operations.scoring import Result
-from app.wire.replies import CSV, Reply, named_apart
+from app.wire.replies import CSV, Reply
 from softmargin.errors import InvalidInputError
 from softmargin.tables.cells import quote
+from softmargin.tables.names import named_apart
 from softmargin.tables.writing import write_csv
 
 LONGEST_HEADER = 2000

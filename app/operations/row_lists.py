@@ -7,8 +7,9 @@ import msgspec
 from app.operations.context import Context
 from app.operations.served import Served
 from app.operations.training_rows import read_training_rows
-from app.wire.replies import CSV, Reply, named_apart
+from app.wire.replies import CSV, Reply
 from softmargin.errors import ConflictError
+from softmargin.tables.names import named_apart
 from softmargin.tables.writing import write_csv
 
 Columns = dict[str, list[Any]]

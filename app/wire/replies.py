@@ -1,7 +1,6 @@
 """A finished reply, as plain data that a helper process can hand back."""
 
 import mmap
-from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -46,15 +45,3 @@ def prefers(accept: str, media_type: str) -> bool:
         parse_options_header(offer)[0] for offer, quality in parse_accept_header(accept.lower()) if quality
     )
     return next((offer for offer in ranked if offer in (media_type, JSON)), None) == media_type
-
-
-def named_apart(theirs: Collection[str], ours: Collection[str]) -> list[str]:
-    """The user's column names for a CSV that also has ours: a second `label` becomes `table.label`."""
-
-    def apart(name: str) -> str:
-        renamed = name
-        while renamed in ours or (renamed != name and renamed in theirs):
-            renamed = f"table.{renamed}"
-        return renamed
-
-    return list(map(apart, theirs))

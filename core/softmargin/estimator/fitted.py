@@ -21,6 +21,7 @@ from softmargin.model.model import Model
 from softmargin.reports.report import Report
 from softmargin.reviews.record import Review
 from softmargin.tables.frames import split_columns
+from softmargin.tables.names import named_apart
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table
 
@@ -134,8 +135,7 @@ class FittedState(BaseEstimator):
             columns = {"row": rows, "id": [self._ids[row] for row in rows]} | columns
         if values:
             table = self._training_table()
-            for name in self._columns:
-                shown = unused_name(f"table.{name}", table.names) if name in columns else name
+            for name, shown in zip(self._columns, named_apart(self._columns, columns), strict=True):
                 columns[shown] = table.values(name, rows)
         return self._frame(columns)
 

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from softmargin.arrays import Ints
 from softmargin.errors import InvalidInputError
-from softmargin.features.classes import Threshold, find_classes
+from softmargin.features.classes import Threshold, places_among
 from softmargin.features.labels import encode_labels
 from softmargin.features.relations import periods_of, read_entities, read_times
 from softmargin.model.model import Model
@@ -49,7 +49,7 @@ def evaluate(
     if against is not None:
         encoded, other_warnings = against.encoder.encode(table, rows)
         warnings += other_warnings
-        other_wrong = _places_among(against, model)[against.predict(encoded).labels] != labels
+        other_wrong = _class_places(against, model)[against.predict(encoded).labels] != labels
         paired = compare_errors(prediction.labels != labels, other_wrong, weights, groups)
         comparison = Comparison(error=other_wrong.mean(), **paired._asdict())
     metrics = measure_held_out(prediction, labels, weights, model.classes, groups)
@@ -72,12 +72,12 @@ def _related_rows(model: Model, table: Table, rows: Ints, group: str | None) -> 
     return Split(by="random"), None
 
 
-def _places_among(other: Model, model: Model) -> Ints:
+def _class_places(other: Model, model: Model) -> Ints:
     """For each class of the other model, its place among this one's, or -1."""
-    places = find_classes(other.classes, model.classes)
-    if all(place is None for place in places):
+    places = places_among(other.classes, model.classes)
+    if (places < 0).all():
         raise InvalidInputError(
             f"The two models cannot be compared: one answers {quote_some(model.classes)}, "
             f"and the other {quote_some(other.classes)}."
         )
-    return np.array([-1 if place is None else place for place in places])
+    return places

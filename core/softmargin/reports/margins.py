@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, Field
 
-from softmargin.arrays import Floats, Ints
+from softmargin.arrays import Floats, Ints, Label
 from softmargin.errors import InvalidInputError
 from softmargin.reports.theory import Bound
 from softmargin.vote_grid import STEPS_A_SIDE, grid_within, reach_of
@@ -41,12 +41,12 @@ class Distribution(BaseModel):
 
 
 class ClassDistribution(Distribution):
-    label: bool | int | float | str
+    label: Label
 
 
 class SupportPattern(BaseModel):
     row: int
-    label: bool | int | float | str
+    label: Label
     margin: float
     influence: float | None = Field(description="The row's share of all the weight that training gave out.")
 
@@ -67,7 +67,7 @@ class MarginReport(Distribution):
 def describe_margins(
     margins: Floats,
     labels: Ints,
-    classes: Sequence[bool | int | float | str],
+    classes: Sequence[Label],
     *,
     weights: Floats | None = None,
     rows: Ints | None = None,

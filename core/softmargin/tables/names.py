@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from softmargin.errors import InvalidInputError
 from softmargin.tables.cells import clean_text, quote, quote_some
@@ -86,3 +86,15 @@ def _advice(absent: str, unclaimed: Sequence[str], available: Sequence[str]) -> 
         return f"Did you mean {quote(spellings[near[0]])}?"
     no_header = " If the first row is data, set `header` to false." if is_numbered(absent) else ""
     return f"The columns are {quote_some(available, 20)}.{no_header}"
+
+
+def named_apart(theirs: Collection[str], ours: Collection[str]) -> list[str]:
+    """The user's column names for a table that also has ours: a second `label` becomes `table.label`."""
+
+    def apart(name: str) -> str:
+        renamed = name
+        while renamed in ours or (renamed != name and renamed in theirs):
+            renamed = f"table.{renamed}"
+        return renamed
+
+    return list(map(apart, theirs))

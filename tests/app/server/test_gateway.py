@@ -1,6 +1,7 @@
 import pytest
 
-from app.wire.replies import named_apart, prefers
+from app.wire.replies import prefers
+from softmargin.tables.names import named_apart
 from tests.app.customers import CUSTOMERS, FULL_KEY, PREDICT_KEY, new_name, refusal, training
 from tests.support.programs import wait_for
 
