@@ -79,12 +79,12 @@ def boosted_errors(trial: Trial, grids: dict[str, list]) -> dict[str, list[float
     learner = _learner(training, *grids["RBF"][0])
     plain = fit_ensemble(learner, training, trial.rounds, trial.seed)
     agreement, outputs = plain.agreement(training), plain.hypotheses.outputs(Encoded(test.matrix))
-    copies = np.ones(len(training))
+    weights = np.ones(len(training))
     return {
         "AdaBoost": [test.error(plain.weights @ outputs)],
         "Reg": [reg_error(trial, grids["RBF"][0], c) for c in grids["Reg"]],
-        "LP": [test.error(found.weights @ outputs) for found in lp_path(agreement, copies, grids["LP"])],
-        "QP": [test.error(found.weights @ outputs) for found in qp_path(agreement, copies, grids["QP"])],
+        "LP": [test.error(found.weights @ outputs) for found in lp_path(agreement, weights, grids["LP"])],
+        "QP": [test.error(found.weights @ outputs) for found in qp_path(agreement, weights, grids["QP"])],
     }
 
 

@@ -151,7 +151,7 @@ def delete_model(database: Database, name: str) -> None:
         stamp(connection, name)
 
 
-def check_task(database: Database, name: str, signature: Signature) -> None:
+def check_signature(database: Database, name: str, signature: Signature) -> None:
     """Raises now what `insert_version` would raise once the model is trained."""
     with database.read() as connection:
         check_next_version(connection, name, signature, force=False)

@@ -20,7 +20,7 @@ _OLDEST = _NEWEST = 10  # versions of a long history, since each costs a read of
 _LEAST_SHARED = 0.5  # of the rows, for a table to count as a copy of another
 
 
-def compare_versions(context: Context, served: Served) -> SameLabels:
+def judge_versions(context: Context, served: Served) -> SameLabels:
     database, target = context.database, served.model.target
     own = get_dataset(database, review_scope(database, served).dataset)
     versions = [

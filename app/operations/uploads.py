@@ -26,7 +26,7 @@ from softmargin.training.request import TrainRequest, check_request
 from store.datasets import Dataset, NewDataset, add_dataset, get_dataset, read_dataset
 from store.idempotency import Idempotency
 from store.jobs import Job, admit_job, submit_job
-from store.models import NewVersion, Version, add_version, check_task
+from store.models import NewVersion, Version, add_version, check_signature
 from store.reviews import JobReviews
 from store.signatures import Signature
 from worker.effort import is_short
@@ -102,7 +102,7 @@ def queue_job(
         table = load_table(read_dataset(database, fields.dataset))
     warnings = check(table, fields, limits) + fields.idle_options()
     if not fields.force:
-        check_task(database, fields.name, _signature(table, fields, limits))
+        check_signature(database, fields.name, _signature(table, fields, limits))
     reviews, left_behind = freeze(table, fields) if freeze else (None, [])
     return submit_job(
         database,

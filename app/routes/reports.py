@@ -55,7 +55,7 @@ async def get_categories(ref: Ref, service: TheService) -> dict[str, list[str]]:
 @router.get("/models/{ref}/comparison")
 async def get_comparison(ref: Ref, service: TheService) -> SameLabels:
     """The validation error of each version with this one's rows, against the labels of the first of them."""
-    return await service.delegate(same_labels.compare_versions, await service.current(ref))
+    return await service.delegate(same_labels.judge_versions, await service.current(ref))
 
 
 @router.get(

@@ -51,9 +51,9 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool, is_documen
             columns.append(Column(name, found.quantity, cells.null_count(), notation))
             continue
         _refuse_ambiguity(name, cells, found, notation, grid)
-        column, doubts = _quantity_column(name, cells, found, notation, grid)
+        column, column_warnings = _quantity_column(name, cells, found, notation, grid)
         columns.append(column)
-        warnings += doubts
+        warnings += column_warnings
     dialect = (
         Dialect(options.decimal, options.day_first, grid.separator, is_document, grid.typed)
         if for_model

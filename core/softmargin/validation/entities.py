@@ -103,7 +103,8 @@ def as_entity(column: Values, points: Matrix, labels: Ints) -> EntityColumn | No
     has_small_values = len(sizes) >= max(_FEW_VALUES, sizes.mean())
     is_certain = is_named or (has_small_values and (by_columns > 0.5 or not is_plain_feature))
     # An entity's attributes, such as an income, split the rows as its id does. Ids come first, or are words.
-    likely = evidence + (not column.is_number) + 2 * (not column.feature or words.endswith("id"))
+    looks_like_id = column.feature in (None, 0) or words.endswith("id")
+    likely = evidence + (not column.is_number) + 2 * looks_like_id
     promise = by_label + np.log1p(by_columns) + 0.15 * likely
     return EntityColumn(column.name, some, len(sizes), evidence > 0, bool(is_certain), promise)
 

@@ -1,1 +1,1 @@
-"""Base learners made of Gaussian bumps: RBF networks and support vector machines."""
+"""Base learners made of Gaussian basis functions: RBF networks and support vector machines."""
