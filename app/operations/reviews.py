@@ -23,6 +23,7 @@ from softmargin.reviews.answers import Answer, blank_answers, check_answers, rea
 from softmargin.reviews.ids import RowsById, require_id_column
 from softmargin.reviews.mending import mended_frame
 from softmargin.reviews.record import FirstPass
+from softmargin.tables.number_styles import as_written
 from softmargin.tables.options import ReadOptions
 from softmargin.tables.writing import write_csv
 from store.datasets import get_dataset
@@ -73,5 +74,6 @@ def next_rows(context: Context, served: Served, *, limit: int, as_csv: bool) -> 
 def mended_table(context: Context, served: Served, *, exact: bool) -> Reply:
     database = context.database
     reviews = read_reviews(database, review_scope(database, served))
-    frame = mended_frame(read_training_table(database, served), served.model.target, reviews)
+    table = read_training_table(database, served)
+    frame = as_written(mended_frame(table, served.model.target, reviews), table.styles)
     return csv_reply(served, frame.write_csv().encode() if exact else write_csv(frame.to_dict()), "table")

@@ -19,6 +19,7 @@ from softmargin.tables.csv_parsers import read_leniently, read_strictly
 from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.layout import HEAD_ROWS, Row, find_layout
 from softmargin.tables.names import loose_name
+from softmargin.tables.number_styles import find_styles
 from softmargin.tables.options import ReadOptions
 from softmargin.tables.records import Records
 from softmargin.tables.trimming import trim
@@ -53,14 +54,16 @@ def read_delimited(data: bytes, options: ReadOptions, limits: Limits, expected: 
     else:
         frame, bounds, short = read_leniently(records, skip, layout.names, needed)
     frame = strip_cells(frame)
-    grid = trim(frame, layout, bounds[:-1])
+    grid = trim(frame, layout, bounds[:-1], records.quoted_blanks(frame, bounds))
     warnings = grid.warnings + records.swallowed_rows(frame, bounds)
     if short and grid.lines is not None and len(lines := np.intersect1d(bounds[short], grid.lines)):
         warnings.append(
             f"There are fewer than {needed} fields in {count_of(len(lines), 'row')}, beginning on line "
             f"{lines[0]}. Their last columns count as missing, and their values may be in the wrong columns."
         )
-    return replace(grid, warnings=warnings, separator=separator)
+    if frame.width == 1 and records.ends_in_blank_line():
+        warnings.append("Skipped the empty lines at the end. To keep a row with no value, write NA in it.")
+    return replace(grid, warnings=warnings, separator=separator, styles=find_styles(frame, sample))
 
 
 def _take_hint(data: bytes) -> tuple[bytes, str | None]:

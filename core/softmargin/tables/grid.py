@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from softmargin.arrays import Ints
+from softmargin.tables.number_styles import NumberStyle
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Grid:
     texts: set[str] = field(default_factory=set)  # in a sheet, the columns whose cells are all typed as text
     lines: Ints | None = None
     skipped: bool = False
+    styles: dict[str, NumberStyle] = field(default_factory=dict)
 
     def is_typed_as_text(self, name: str) -> bool:
         return name not in self.mixed if self.typed else name in self.texts

@@ -62,7 +62,7 @@ def build_table(grid: Grid, options: ReadOptions, *, for_model: bool, is_documen
     if not for_model:
         columns = [_by_meaning(column, named[column.name]) for column in columns]
     described = grid.typed, grid.mixed, grid.by_position, dialect, grid.lines, grid.skipped
-    return Table(grid.frame, columns, warnings, *described)
+    return Table(grid.frame, columns, warnings, *described, styles=grid.styles)
 
 
 def _habits(grid: Grid, evidence: list[Evidence], options: ReadOptions) -> tuple[str | None, bool | None]:

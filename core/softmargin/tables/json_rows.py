@@ -19,6 +19,7 @@ from softmargin.tables.cells import count_of, quote, quote_some
 from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.names import numbered_name, unique_names
 from softmargin.tables.nesting import check_depth, too_deep
+from softmargin.tables.number_styles import BARE
 from softmargin.tables.row_lists import check_arrays, check_objects
 from softmargin.tables.series import describe_mix, series_of
 
@@ -134,15 +135,18 @@ def gather_rows(
     else:
         values, warnings = _gather_objects(chain([first], batches), count, limits)
     names, renamed = unique_names(list(values))
-    series, mixed = {}, {}
+    series, mixed, styles = {}, {}, {}
     for name, key in zip(names, list(values), strict=True):
         cells = values.pop(key)
         if mix := describe_mix(cells):
             check_depth([cells], limits, "The JSON")  # a cell lies two levels down
             mixed[name] = mix
         series[name] = series_of(cells)
+        if expected is None and series[name].dtype.is_float() and int in map(type, cells):
+            styles[name] = BARE
     frame = strip_cells(pl.DataFrame(series))
-    return Grid(frame, warnings + renamed, typed=True, mixed=mixed, by_position=as_arrays and not columns)
+    by_position = as_arrays and not columns
+    return Grid(frame, warnings + renamed, typed=True, mixed=mixed, by_position=by_position, styles=styles)
 
 
 def _gather_arrays(batches: Iterable[Sequence[Any]], names: Sequence[str]) -> dict[str, list[Any]]:

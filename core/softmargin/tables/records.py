@@ -81,6 +81,14 @@ class Records:
             if self._quoted_field.sub(b"", self._source(bounds, row)).count(self._mark) < needed - 1
         ]
 
+    def quoted_blanks(self, frame: pl.DataFrame, bounds: Ints) -> list[int]:
+        """The rows of a lone column that are written as "", which is how CSV tells them from blank lines."""
+        empty = frame.to_series().alias("").is_null().arg_true() if frame.width == 1 else ()
+        return [row for row in empty if b'"' in self._source(bounds, row)]
+
+    def ends_in_blank_line(self) -> bool:
+        return self.data.count(b"\n", len(self.data.rstrip())) > 1
+
     def swallowed_rows(self, frame: pl.DataFrame, bounds: Ints) -> list[str]:
         """Two stray quotes are valid CSV. What gives them away is that the lines between read as rows."""
         known: list[set[str]] = []

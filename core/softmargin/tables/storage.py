@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from softmargin.arrays import Ints
 from softmargin.errors import ConflictError
 from softmargin.tables.grid import take_rows
+from softmargin.tables.number_styles import NumberStyle
 from softmargin.tables.table import Column, RowNumbers, Table
 
 # The stored bytes from a start up to a stop, or to their end.
@@ -37,6 +38,7 @@ class _Description(msgspec.Struct):
     )
     block_rows: int = 0
     block_ends: list[int] = []
+    styles: dict[str, NumberStyle] = {}
 
     def table(self, frame: pl.DataFrame, rows: Ints) -> Table:
         lines = None
@@ -45,7 +47,8 @@ class _Description(msgspec.Struct):
             lines = rows + (first_lines - jumps)[np.searchsorted(jumps, rows, side="right") - 1]
         names = set(frame.columns)
         columns = [column for column in self.columns if column.name in names]
-        return Table(frame, columns, self.warnings, self.typed, self.mixed, lines=lines, skipped=self.skipped)
+        described = frame, columns, self.warnings, self.typed, self.mixed
+        return Table(*described, lines=lines, skipped=self.skipped, styles=self.styles)
 
     def positions(self, names: Collection[str] | None) -> list[int] | None:
         return None if names is None else [at for at, item in enumerate(self.columns) if item.name in names]
@@ -65,7 +68,7 @@ def dump_table(table: Table) -> bytes:
         jumps = np.flatnonzero(np.diff(table.lines, prepend=-1) != 1)
         line_jumps = jumps.tolist(), table.lines[jumps].tolist()
     described = table.columns, table.warnings, table.typed, table.mixed, table.skipped, line_jumps
-    text = msgspec.json.encode(_Description(*described, block_rows, list(accumulate(sizes))))
+    text = msgspec.json.encode(_Description(*described, block_rows, list(accumulate(sizes)), table.styles))
     return b"".join([_FORMAT, len(text).to_bytes(8, "little"), text, stream.getbuffer()])
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -16,6 +16,7 @@ from softmargin.tables.column_cells import Cells, Dialect, Distinct
 from softmargin.tables.grid import columns_of, describe_row
 from softmargin.tables.names import match_names
 from softmargin.tables.notation import Notation, Parsed, Quantity, parse_cell
+from softmargin.tables.number_styles import NumberStyle
 from softmargin.tables.series import as_plain, find_distinct, parse_series
 
 ColumnType: TypeAlias = Literal["number", "category", "date", "text"]
@@ -48,6 +49,7 @@ class Table:
     dialect: Dialect | None = None  # of rows that were read for a model
     lines: Ints | None = None  # each row's line in its text file, or its row in its sheet, from 1
     skipped: bool = False  # whether any line or row of the file was, besides the header
+    styles: dict[str, NumberStyle] = field(default_factory=dict)  # of a file's columns of numbers
 
     @property
     def rows(self) -> int:

@@ -1,6 +1,7 @@
 """Takes out of a text file or a sheet what is no part of its table, and says what that was."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,12 +35,12 @@ class _Rows:
             self.skipped = True
 
 
-def trim(frame: pl.DataFrame, layout: Layout, lines: Ints) -> Grid:
-    """`lines` has the line of each row."""
+def trim(frame: pl.DataFrame, layout: Layout, lines: Ints, meant: Sequence[int] = ()) -> Grid:
+    """`lines` has the line of each row. The rows in `meant` stay although they are empty."""
     rows = _Rows(frame, lines, list(layout.warnings), layout.skipped)
     _drop_repeated_headers(rows, layout)
     _drop_spare_columns(rows, layout)
-    _drop_empty_rows(rows)
+    _drop_empty_rows(rows, lines[list(meant)])
     _drop_notes(rows)
     _drop_totals(rows)
     return Grid(rows.frame, rows.warnings, typed=False, lines=rows.lines, skipped=rows.skipped)
@@ -99,11 +100,11 @@ def _drop_spare_columns(rows: _Rows, layout: Layout) -> None:
         )
 
 
-def _drop_empty_rows(rows: _Rows) -> None:
+def _drop_empty_rows(rows: _Rows, kept_lines: Ints) -> None:
     """One within the table may have been meant as missing values. Those at the end are nothing."""
     if not all(cells.has_nulls() for cells in rows.frame):
         return
-    is_empty = empty_rows(rows.frame).to_numpy()
+    is_empty = empty_rows(rows.frame).to_numpy() & ~np.isin(rows.lines, kept_lines)
     empty, warning = np.flatnonzero(is_empty), None
     if within := np.count_nonzero(empty < np.flatnonzero(~is_empty).max(initial=0)):
         warning = (

@@ -18,6 +18,7 @@ from softmargin.tables.cells import cell_text, quote, quote_some
 from softmargin.tables.grid import Grid, strip_cells
 from softmargin.tables.layout import HEAD_ROWS, find_layout
 from softmargin.tables.names import match_names
+from softmargin.tables.number_styles import BARE
 from softmargin.tables.options import ReadOptions
 from softmargin.tables.series import series_of
 from softmargin.tables.sheet_survey import Package
@@ -54,7 +55,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, expected: S
             texts.add(name)
     lines = np.arange(layout.start, len(rows)) + (sheet.start or (0, 0))[0] + 1
     grid = trim(strip_cells(pl.DataFrame(columns)), layout, lines)
-    return replace(grid, warnings=warnings + grid.warnings, texts=texts)
+    return replace(grid, warnings=warnings + grid.warnings, texts=texts, styles=dict.fromkeys(columns, BARE))
 
 
 def _load_sheet(data: bytes, wanted: str | None, limits: Limits) -> tuple[CalamineSheet, list[str]]:
