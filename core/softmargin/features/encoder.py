@@ -15,6 +15,7 @@ from softmargin.encoded import Encoded
 from softmargin.errors import InvalidInputError
 from softmargin.features.alignment import PURPOSE, align_rows, positions_of
 from softmargin.features.feature import Feature
+from softmargin.features.number import Number
 from softmargin.features.packing import Packer
 from softmargin.features.registry import FEATURES
 from softmargin.limits import ANY_SIZE
@@ -95,7 +96,8 @@ class Encoder:
             if names != self.names:
                 array = array[:, positions_of(self.names, names)]
             if array.dtype == object:
-                if (packed := self._pack(array.tolist())) is not None:
+                rows = array.tolist()
+                if packed := self._pack(rows) or self._pack(self._unquoted(rows)):
                     return packed
             elif (matrix := self._packer.pack_array(array)) is not None:
                 return Encoded(matrix), []
@@ -103,6 +105,14 @@ class Encoder:
         places = positions_of(self.names, _names_of(len(cells), columns, header, self.names))
         wanted = {name: cells[at] for name, at in zip(self.names, places, strict=True)}
         return self.encode(read_frame(wanted, ANY_SIZE, self.names))
+
+    def _unquoted(self, rows: list[list[Any]]) -> list[list[Any]]:
+        """One blank cell makes pandas read a column of numbers as text, and its other rows stay so."""
+        for at, feature in enumerate(self.features):
+            if isinstance(feature, Number):
+                for row in rows:
+                    row[at] = feature.unquoted(row[at])
+        return rows
 
     def _pack(self, rows: Sequence[Sequence[Any]]) -> tuple[Encoded, list[str]] | None:
         if (matrix := self._packer.pack_rows(rows)) is None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from softmargin.arrays import Floats, Floats32
 from softmargin.features.feature import LARGEST, Feature, Shortcut, rounded
 from softmargin.features.strays import settle_strays
-from softmargin.tables.cells import count_of, quote, value_key
+from softmargin.tables.cells import PLAIN_NUMBER, count_of, quote, value_key
 from softmargin.tables.column_cells import Cells
 from softmargin.tables.conventions import number_notation
 from softmargin.tables.dates import DAY, SERIAL_OF_1970, USUAL_SERIALS
@@ -105,6 +105,13 @@ class Number(Feature, frozen=True, tag="number"):
         if self.logarithmic:
             return super().shortcut()
         return (lambda cell: math.nan if cell is None else cell - self.offset) if self.offset else None
+
+    def unquoted(self, cell: object) -> object:
+        """Text that can only be one number, as that number. Any other cell as it is."""
+        notation = self.notation
+        if type(cell) is not str or notation.decimal == "," or "." in (notation.thousands or ""):
+            return cell
+        return float(cell) if PLAIN_NUMBER.fullmatch(cell) else cell
 
     def refusal(self, cell: object) -> str:
         return "but the model needs a number there, or null or an empty cell"

@@ -254,3 +254,20 @@ def test_an_encoder_survives_json_and_pickling():
 def test_a_damaged_schema_is_refused(features):
     with pytest.raises(InvalidInputError, match="damaged"):
         Encoder.from_json({"features": features})
+
+
+@pytest.mark.parametrize(
+    "training", [["1.5", "2000.25"], ["1.234,5", "2,5"], ["5 kg", "900 kg"], ["9%", "80%"]]
+)
+@pytest.mark.parametrize("cell", ["12", "-0.5", "1.234", "1.5", "2,5", "99999999", "many"])
+def test_numbers_as_text_in_a_few_rows_of_a_frame_read_as_in_many(training, cell):
+    encoder = encoder_of(training)
+
+    def first_of(rows):
+        try:
+            encoded, warnings = encoder.encode_frame(pl.DataFrame({"x": [cell] * rows}))
+        except InvalidInputError as error:
+            return str(error)[:30]
+        return str(encoded.dense[0]), len(warnings)
+
+    assert first_of(1) == first_of(300)
