@@ -44,12 +44,15 @@ async def import_model(
 
 
 @router.get("/models/{ref}")
-async def get_model(ref: Ref, service: TheService) -> Model:
+async def get_model(ref: Ref, request: Request, service: TheService) -> Model:
     """A bare name means its `production` alias if it has one, and else its newest version."""
     name, version = await service.queries.resolve(ref)
-    return Model.of(
+    model = Model.of(
         await service.queries.call(models.get_version, name, version), service.queries.aliases(name)
     )
+    if not request.scope.get("may_read_cells"):  # the warnings of release 0.1 quote them
+        model.warnings = model.redacted(model.warnings)
+    return model
 
 
 @router.delete("/models/{ref}", status_code=204)

@@ -38,13 +38,14 @@ class Access:
         self._keys = [(key.encode(), Right.PREDICT) for key in predict_keys]
         self._keys += [(key.encode(), Right.FULL) for key in full_keys]
 
-    def check(self, method: str, path: str, headers: Mapping[bytes, bytes]) -> None:
+    def check(self, method: str, path: str, headers: Mapping[bytes, bytes]) -> Right:
+        """The caller's right, if it is enough."""
         if not self._keys:
             _refuse_web_pages(headers)
-            return
+            return Right.FULL
         held = self._right_held(headers.get(b"authorization", b""))
         if held is Right.FULL or held >= right_needed(method, path):
-            return
+            return held
         if held:
             raise ForbiddenError("This key may only predict. Use a key from SOFTMARGIN_API_KEYS.")
         raise UnauthenticatedError("A valid key is needed. Send it as 'Authorization: Bearer KEY'.")

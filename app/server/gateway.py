@@ -16,7 +16,7 @@ from fastapi.routing import APIRoute
 from starlette.routing import BaseRoute
 from starlette.types import Message, Receive, Scope, Send
 
-from app.server.access import Access
+from app.server.access import Access, Right
 from app.server.problems import problem_reply
 from app.server.protocol import SEND_AT_ONCE
 from app.state.presence import client_messages
@@ -55,7 +55,7 @@ class Gateway:
         failure = reply = None
         client_messages.set(receive)
         try:
-            self._access.check(method, path, headers)
+            right = self._access.check(method, path, headers)
             for direct in self._direct:
                 if (match := direct.path_regex.match(path)) and method in (direct.methods or ()):
                     scope["route"] = direct
@@ -64,6 +64,7 @@ class Gateway:
                     reply = await direct.endpoint(Request(scope, receive), self.service, **match.groupdict())
                     break
             else:
+                scope["may_read_cells"] = right is Right.FULL
                 status = await self._route(scope, receive, send, request_id)
         except Exception as error:
             failure, reply = error, problem_reply(error, path, request_id.decode())

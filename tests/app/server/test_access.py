@@ -6,7 +6,8 @@ from fastapi.routing import iter_route_contexts
 
 from app.server.api import create_app
 from app.settings import ApiSettings
-from tests.app.customers import FULL_KEY, PREDICT_KEY, refusal
+from softmargin.model.file import dump_model, load_model
+from tests.app.customers import FULL_KEY, PREDICT_KEY, new_name, refusal
 
 OPEN = {"/", "/docs", "/openapi.json", "/health/live", "/health/ready", "/v2/health/live", "/v2/health/ready"}
 STATIC_FOLDERS = {"/docs/assets", "/dashboard"}
@@ -41,6 +42,16 @@ def test_a_predict_key_opens_only_its_routes(guarded, routes):
     others = {route for route in routes if route[1] not in OPEN and not route[1].startswith("/v2")}
     assert refused(guarded, routes, f"Bearer {PREDICT_KEY}", 403) == others - FOR_PREDICT_KEYS
     assert not refused(guarded, routes, f"Bearer {PREDICT_KEY}", 401)
+
+
+def test_a_predict_key_reads_no_cell_in_an_old_warning(guarded, guarded_churn):
+    client, name = guarded.client, new_name()
+    model = load_model(client.get(f"/models/{guarded_churn}/export").content)
+    model.summary.warnings = ["Column 'tenure' holds 'ann@example.test' in row 3."]
+    client.post("/models/import", params={"name": name}, content=dump_model(model)).raise_for_status()
+    for key, cell in [(FULL_KEY, "'ann@example.test'"), (PREDICT_KEY, "…")]:
+        reply = client.get(f"/models/{name}@1", headers={"Authorization": f"Bearer {key}"})
+        assert reply.json()["warnings"] == [f"Column 'tenure' holds {cell} in row 3."]
 
 
 def test_every_full_key_opens_everything(guarded, routes):
