@@ -12,7 +12,7 @@ from softmargin.errors import ConflictError
 from softmargin.reviews.freezing import Earlier, freeze_reviews
 from softmargin.reviews.record import Review
 from softmargin.tables.table import Table
-from softmargin.training.request import TrainRequest
+from softmargin.training.request import TrainRequest, displaced_split
 from store.jobs import Job
 from store.models import get_version
 from store.reviews import JobReviews, Scope, read_reviews
@@ -27,7 +27,7 @@ def queue_retraining(context: Context, served: Served, upload: Upload, idempoten
         )
     earlier_request = TrainRequest.model_validate(version.request)
     contents = unpack(upload, context.settings.limits)
-    fields = {"name": version.name, **version.request, **contents.fields}
+    fields = {"name": version.name, **version.request, **displaced_split(contents.fields), **contents.fields}
     if contents.file is None and fields.get("dataset") is None:
         if version.dataset is None:
             raise ConflictError(f"The dataset of {served.reference} was deleted. Send a table to train on.")

@@ -71,10 +71,15 @@ def _read_column(database: Database, dataset: str, name: str) -> Table:
 
 
 def _dataset_of(database: Database, served: Served) -> str:
-    dataset = get_version(database, served.name, served.version).dataset
-    if dataset is None:
+    version = get_version(database, served.name, served.version)
+    if version.request is None:
+        raise ConflictError(
+            f"This needs the rows that {served.reference} was trained on, and it was imported without them. "
+            "Train it again here."
+        )
+    if version.dataset is None:
         raise ConflictError(
             f"This needs the rows that {served.reference} was trained on, and their dataset was deleted. "
             "Train again. Suspects without `values`, and margins without `round`, still work."
         )
-    return dataset
+    return version.dataset

@@ -100,16 +100,18 @@ def queue_job(
         stored = get_dataset(database, fields.dataset)
         context.allowance.check_time(stored.rows * len(stored.columns) * CELL_MICROSECONDS)
         table = load_table(read_dataset(database, fields.dataset))
-    warnings = check(table, fields, limits) + fields.idle_options()
+    warnings = check(table, fields, limits)
     if not fields.force:
         check_signature(database, fields.name, _signature(table, fields, limits))
     reviews, left_behind = freeze(table, fields) if freeze else (None, [])
+    if freeze:  # reviews may outdate what the check says of the labels, and the job will say what still holds
+        warnings = []
     return submit_job(
         database,
         name=fields.name,
         request=fields.training_request(),
         dataset=fields.dataset or _as_dataset(table, fields.dataset_name or contents.file_name),
-        warnings=warnings + left_behind,
+        warnings=warnings + fields.idle_options() + left_behind,
         max_queued=max_queued,
         idempotency=idempotency,
         force=fields.force,

@@ -11,7 +11,7 @@ from app.routes.common import Paging, Wait, upload_of
 from app.routes.shapes import Job, Page
 from app.state.service import Service, TheService
 from app.state.waiting import STOPPING, wait_for_job
-from softmargin.errors import ConflictError, JobCancelledError, JobRefusedError, UnfinishedJobError
+from softmargin.errors import JobCancelledError, JobConflictError, JobRefusedError, UnfinishedJobError
 from store import jobs
 
 router = APIRouter(tags=["Training"])
@@ -101,6 +101,6 @@ def _refuse_unless_succeeded(job: jobs.Job) -> None:
     if job.state == "cancelled":
         raise JobCancelledError(f"Job {job.id} was cancelled.", shown)
     if job.conflict:
-        raise ConflictError(str(job.error))
+        raise JobConflictError(str(job.error), shown)
     if job.state == "failed":
         raise (JobRefusedError if job.refused else UnfinishedJobError)(str(job.error), shown)

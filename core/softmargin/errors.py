@@ -62,6 +62,10 @@ class JobRefusedError(UnfinishedJobError):
     """Training found that the table or the request cannot give a model."""
 
 
+class JobConflictError(UnfinishedJobError):
+    """By the time that the job ended, what is stored ruled its model out."""
+
+
 class JobCancelledError(UnfinishedJobError):
     """Someone cancelled the job."""
 

@@ -21,7 +21,7 @@ from softmargin.reviews.mending import mended_frame
 from softmargin.reviews.record import FirstPass, Review
 from softmargin.tables.reading import read_frame
 from softmargin.tables.table import Table
-from softmargin.training.request import TrainRequest
+from softmargin.training.request import TrainRequest, displaced_split
 
 
 class Reviewing(Fitting):
@@ -117,7 +117,7 @@ class Reviewing(Fitting):
             warn(notes)
             return frozen
 
-        new, target = clone(self).set_params(**keywords), self._model.target
+        new, target = clone(self).set_params(**displaced_split(keywords) | keywords), self._model.target
         if X is not None:
             return new._fit(X, target if y is None else y, sample_weight, freeze, target)
         if y is not None or sample_weight is not None:

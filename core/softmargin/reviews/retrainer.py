@@ -76,10 +76,12 @@ class Retrainer:
     def _describe(self, trained: Trained) -> Trained:
         model, report, reviews = trained.model, trained.report, self._frozen.reviews
         # To the trainer a dropped row was one with no label, which is nothing to warn of.
+        corrections = [review for review in reviews if review.label is not None]
+        undropped = write_reviews(self._table, self._target, corrections)
         stale, fresh = (
-            read_labels(table, self._target, self._limits)[1] for table in (self._mended, self._table)
+            read_labels(table, self._target, self._limits)[1] for table in (self._mended, undropped)
         )
-        warnings = [warning for warning in trained.warnings if warning in fresh or warning not in stale]
+        warnings = fresh + [warning for warning in trained.warnings if warning not in stale + fresh]
         changes = {
             "reviews": count_reviews(reviews),
             "warnings": trained.model.summary.redacted(warnings),

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, field_validator
@@ -40,6 +41,14 @@ class TrainRequest(Roles):
             )
 
         return {name: [*map(whole, v)] if isinstance(v, list) else whole(v) for name, v in params.items()}
+
+
+def displaced_split(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Defaults for an earlier request's way to split the rows, if changes to that request name a way."""
+    is_named = changes.get("group") is not None or changes.get("time") is not None
+    return (
+        {"group": None, "time": None, "split": "auto"} if is_named or changes.get("split") == "random" else {}
+    )
 
 
 def check_request(request: TrainRequest, limits: Limits) -> None:
@@ -92,7 +101,7 @@ def _check_values(name: str, values: list[Any], parameter: Parameter, limits: Li
             adapter.validate_python(value, strict=True)
         except ValidationError as error:
             rules = ", or ".join(problem["msg"].removeprefix("Input should ") for problem in error.errors())
-            shown = json.dumps(value)[:60]
+            shown = json.dumps(value, default=repr)[:60]
             raise InvalidInputError(f"The parameter {name!r} is {shown}, but should {rules}.") from None
         if most is not None and value > most:
             raise InvalidInputError(f"The parameter {name!r} is {value:,}, and the limit is {most:,}.")

@@ -58,6 +58,7 @@ def test_a_job_is_refused_if_its_name_has_taken_another_task_by_its_end(service,
     client.cancel(ahead)
     refusal = service.client.post("/train?wait=60", **request)
     assert (refusal.status_code, "`force`" in refusal.json()["detail"]) == (409, True)
+    assert refusal.json()["job"]["state"] == "failed"
     assert [version.target for version in client.versions(name)] == ["y"]
 
 

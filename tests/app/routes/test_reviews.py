@@ -117,6 +117,27 @@ def test_the_table_comes_back_with_only_the_reviewed_labels_changed(client, mode
     assert answer(client.get(f"/models/{job['model']}"))["rows"] == 199
 
 
+def test_the_table_writes_whole_numbers_as_they_came(client):
+    rows = [
+        {**customer, "charges": 84 if row % 9 else customer["charges"] + 0.01}
+        for row, customer in enumerate(CUSTOMERS)
+    ]
+    table = read_csv(client.get(f"/models/{trained(client, rows=rows)['model']}/table"))
+    assert [row["charges"] for row in table] == [str(row["charges"]) for row in rows]
+
+
+def test_a_retraining_takes_another_split_and_warns_only_of_what_still_holds(client):
+    rows = [{**customer, "shop": f"s{row % 40}"} for row, customer in enumerate(CUSTOMERS)]
+    rows[0]["churn"], rows[1]["churn"], rows[2]["churn"] = "Noo", "Noo", None
+    job = trained(client, rows=rows, group="shop")
+    assert "rare" in " ".join(job["warnings"])
+    answer(client.post(f"/models/{job['model']}/reviews", content=b"row,reviewed_label,drop\n0,No,\n1,,x\n"))
+    job = answer(retrain(client, job["model"], json={"split": "random", "ignore": ["shop"]}))
+    assert answer(client.get(f"/models/{job['model']}"))["split"]["by"] == "random"
+    of_labels = [warning for warning in job["warnings"] if "leak" not in warning]
+    assert of_labels == ["Left out 1 row with no label in 'churn', beginning with row 2."]
+
+
 def test_reviews_follow_their_rows_into_a_newer_table(client, job, model):
     answer(review(client, model, [0, 3, 50]))
     added = [
@@ -147,6 +168,7 @@ def test_a_model_that_knows_nothing_of_its_rows_says_so(client, churn, job):
     imported = copy_of(client, churn, job["name"])
     assert "imported" in refusal(review(client, imported, [0]), 409)
     assert "imported" in refusal(retrain(client, imported), 409)
+    assert "imported" in refusal(client.get(f"/models/{imported}/table"), 409)
     unvalidated = trained(client, folds=0)["model"]
     assert "Retrain it with folds" in refusal(client.get(f"/models/{unvalidated}/reviews/next"), 409)
     assert queue(client, answer(retrain(client, unvalidated, json={"folds": 2}))["model"])

@@ -15,6 +15,7 @@ from softmargin.training.request import TrainRequest, check_request
         ({"params": {"depth": [3.0, 3.5]}}, "'depth' is 3.5, but should be a valid integer"),
         ({"params": {"depth": True}}, "'depth' is true, but should be a valid integer"),
         ({"params": {"c": float("nan")}}, "'c' is NaN"),
+        ({"params": {"depth": b"3"}}, "should be a valid integer"),
         ({"params": {"c": []}}, "empty list"),
         ({"params": {"c": [[0.1]]}}, "should be a valid number"),
         ({"algorithm": "lp_reg", "params": {"nu": 0}}, "'nu' is 0"),
