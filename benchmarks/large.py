@@ -147,7 +147,11 @@ def tuned_lightgbm(table: pd.DataFrame, labels: np.ndarray) -> Callable[[pd.Data
     most, fifth, most_labels, fifth_labels = train_test_split(matrix, labels, test_size=0.2, random_state=0)
     tried = [
         make(num_leaves=leaves, n_estimators=3000).fit(
-            most, most_labels, eval_set=[(fifth, fifth_labels)], callbacks=[early_stopping(50, verbose=False)]
+            most,
+            most_labels,
+            eval_X=fifth,
+            eval_y=fifth_labels,
+            callbacks=[early_stopping(50, verbose=False)],
         )
         for leaves in (7, 31, 127)
     ]

@@ -78,7 +78,7 @@ class Schedule:
         self.labeller_weights: list[float] | None = None  # for every task from now on
 
     def run(self, stage: Stage, tasks: list[Task]) -> list[Any]:
-        """A `Fitted` for each task on all rows, and `HeldOutVotes` for each on a fold."""
+        """A `Fitted` for each task on all rows, `HeldOutVotes` for each on a fold, or None if skipped."""
         sample = self.runner.sample
         self.clock.begin(stage, len(tasks))
         tasks = [task.model_copy(update={"labeller_weights": self.labeller_weights}) for task in tasks]
@@ -89,10 +89,14 @@ class Schedule:
                 task.load_result(data, sample)
                 for task, data in zip(tasks, self._distribute(messages), strict=True)
             ]
-        # A task's time is set as it starts, so it inherits what those before it did not need.
-        return self.runner.threads.map(
-            lambda number: self.run_task(self._timed(tasks[number], len(tasks) - number)), range(len(tasks))
-        )
+
+        def run_here(number: int) -> Fitted | HeldOutVotes | None:
+            if tasks[number].is_optional and not self.clock.has_time():
+                return None
+            # A task's time is set as it starts, so it inherits what those before it did not need.
+            return self.run_task(self._timed(tasks[number], len(tasks) - number))
+
+        return self.runner.threads.map(run_here, range(len(tasks)))
 
     def run_task(self, task: Task, progress: Progress | None = None) -> Fitted | HeldOutVotes:
         step = 1 / task.steps(self.runner.sample)

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from softmargin.arrays import Floats, Floats32, Ints
+from softmargin.learners.registry import BOOSTED
 from softmargin.model.summary import Candidate
 from softmargin.noise.likelihood import Budget
 from softmargin.noise.model import NoiseModel
@@ -48,10 +49,19 @@ class Search:
         self.budget = Budget(schedule.clock.tick, schedule.clock.time_limit)
         self.trials: list[Trial] = []
 
-    def try_out(self, candidates: Sequence[Candidate], stage: Stage = SEARCHING) -> Self:
+    def try_out(
+        self, candidates: Sequence[Candidate], stage: Stage = SEARCHING, *, may_skip: bool = False
+    ) -> Self:
+        """With `may_skip`, all but the first boosted candidate are dropped if time runs out before them."""
         groups = share_work(candidates)
+        needed = next((group for group in groups if group[0].learner in BOOSTED), groups[0])
         tasks = [
-            Task(candidates=group, fold=(fold, self._folds_asked), heat=self._heat)
+            Task(
+                candidates=group,
+                fold=(fold, self._folds_asked),
+                heat=self._heat,
+                is_optional=may_skip and group is not needed,
+            )
             for fold in range(len(self._all_folds))
             for group in groups
         ]
@@ -59,6 +69,7 @@ class Search:
         self.trials += [
             self._judge(candidate, variant, results[number :: len(groups)])
             for number, group in enumerate(groups)
+            if all(results[number :: len(groups)])
             for variant, candidate in enumerate(group)
         ]
         return self

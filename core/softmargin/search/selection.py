@@ -15,6 +15,8 @@ from softmargin.search.text_probe import rests_on_text
 
 Selection = tuple[list[Candidate], Choice | None]
 
+_TREES_IN_NO_RUSH = 12  # candidates; a time limit that allows fewer gets two folds
+
 
 class Method(Protocol):
     """The fields of a request that say how to train."""
@@ -30,7 +32,8 @@ class Method(Protocol):
 
 def select(method: Method, schedule: Schedule) -> Selection:
     sample = schedule.runner.sample
-    folds = method.folds or default_folds(len(sample))
+    is_rushed = schedule.clock.time_limit < _TREES_IN_NO_RUSH * auto.seconds_for_trees(sample)
+    folds = method.folds or (2 if is_rushed else default_folds(len(sample)))
     if method.algorithm != "auto":
         return _choose_one(method, schedule, folds)
 
@@ -41,7 +44,7 @@ def select(method: Method, schedule: Schedule) -> Selection:
         candidates = race(schedule, folds, method.learner)
     else:
         candidates = auto.candidates(sample, method.learner, method.params, schedule.clock.time_limit)
-    choice = choose(Search(schedule, folds).try_out(candidates), best_blend)
+    choice = choose(Search(schedule, folds).try_out(candidates, may_skip=True), best_blend)
     chosen = [trial.candidate for trial in choice.chosen]
     if method.params or method.time_limit:
         return chosen, choice
@@ -60,7 +63,7 @@ def _choose_one(method: Method, schedule: Schedule, folds: int) -> Selection:
         return candidates, None
     search = Search(schedule, folds)
     if method.algorithm != "adaboost_reg" or "c" in method.params or len(candidates) != len(C_LADDER):
-        search.try_out(candidates)
+        search.try_out(candidates, may_skip=True)
     elif len(sample) < BOOSTED[learner].rows_to_race:
         search.climb(candidates, SEARCHING, REFINING)
     else:

@@ -30,6 +30,7 @@ class Task(BaseModel):
     fold: tuple[int, int] | None = None  # its number, and how many were asked for; None fits all rows
     heat: int | None = None  # the most rows to train on, in a race, where logistic boosting stops early
     seconds: float | None = None
+    is_optional: bool = False  # it is skipped once its stage is out of time
     labeller_weights: list[float] | None = None  # for each labeller, a factor on the weights of their rows
 
     def steps(self, sample: Sample) -> int:

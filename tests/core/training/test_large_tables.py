@@ -83,3 +83,10 @@ def test_a_job_with_no_model_well_past_its_limit_says_so_but_one_with_a_model_go
         clock.begin(SEARCHING)
     clock.begin(MEASURING)
     assert not clock.has_time()
+
+
+def test_out_of_time_only_one_candidate_is_tried_and_the_model_says_so():
+    trained = train(noisy_rings(300)[0], time_limit=1e-3)
+    assert [candidate.learner for candidate in trained.model.history.candidates] == ["tree"]
+    assert trained.model.summary.folds == 2
+    assert any("time limit" in warning for warning in trained.warnings)
