@@ -18,7 +18,7 @@ from app.state.service import Service, TheService
 from app.wire.references import is_numbered
 from app.wire.replies import prefers
 from softmargin.arrays import Label
-from softmargin.model.summary import ReviewCounts
+from softmargin.model.summary import Range, ReviewCounts
 from softmargin.reviews.queue import Reason
 from softmargin.tables.options import ReadOptions
 from store import reviews
@@ -32,7 +32,7 @@ class Totals(ReviewCounts):
     model: Reference
     spot_checks: int = Field(description="The reviewed rows that are a random sample of the table.")
     estimated_noise: float = Field(description="The share of labels that are still wrong.")
-    noise_range: tuple[float, float]
+    noise_range: Range
 
 
 class Receipt(Totals):

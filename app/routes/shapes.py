@@ -6,7 +6,7 @@ from typing import Annotated, Any, Generic, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field
 
 from softmargin.arrays import Label
-from softmargin.model.summary import Summary
+from softmargin.model.summary import Range, Summary
 from softmargin.model.upgrade import read_summary
 from softmargin.training.advice import is_near_chance
 from store.jobs import State
@@ -108,7 +108,7 @@ class ModelVersion(Identity):
     hypotheses: int
     metrics: Errors
     estimated_noise: float | None
-    noise_range: tuple[float, float] | None = None
+    noise_range: Range | None = None
 
 
 class NamedModel(BaseModel):
@@ -178,7 +178,7 @@ class Labeller(BaseModel):
 class Suspects(BaseModel):
     model: Reference
     estimated_noise: float | None = Field(description="The share of the table's labels that are wrong.")
-    noise_range: tuple[float, float] | None = Field(description="Where that share lies, at 95%.")
+    noise_range: Range | None = Field(description="Where that share lies, at 95%.")
     confusions: list[Confusion] | None = Field(description="The commonest mistakes first.")
     labellers: list[Labeller] | None = Field(description="The most often wrong first.")
     id_column: str | None

@@ -57,7 +57,7 @@ def test_a_full_disk_says_so_and_a_deletion_frees_it_of_every_cell(tmp_path):
             assert client.delete(f"/datasets/{twin}").status_code == 204
             train(client, "plain", upload(client, 200), QUICK)
             size = (data / "softmargin.db").stat().st_size
-            assert 1_500_000 < size < 3_000_000  # one copy
+            assert 0.6 * len(table) < size < 1.6 * len(table)  # one copy
 
             with disk.full():
                 for body in (noisy_csv(300), table):

@@ -94,7 +94,7 @@ def running_postgres(role: str = "softmargin", password: str = "postgres-secret"
 class Pooler(Program):
     """PgBouncer, which gives each transaction another of its connections to the database at `url`."""
 
-    stop_signal = signal.SIGQUIT
+    stop_signal = signal.SIGKILL  # which of the others ends it at once differs by version
 
     def __init__(self, folder: Path, url: str) -> None:
         direct, port = make_url(url), free_port()

@@ -28,7 +28,8 @@ def test_an_error_fails_the_job_and_spares_the_worker(database, error, message, 
 
     job_id = submit(database).id
     run_job(
-        Failing("worker/", Settings(), 1, database, Broker(Settings())), claim_job(database, "worker/", LONG)
+        Failing("worker/", None, Settings(), 1, database, Broker(Settings())),
+        claim_job(database, "worker/", LONG),
     )
     job = get_job(database, job_id)
     assert (job.state, job.refused) == ("failed", refused)

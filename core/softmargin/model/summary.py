@@ -2,14 +2,16 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, WithJsonSchema
 
 from softmargin.arrays import Label
 from softmargin.tables.redaction import without_cells
 
 Params = dict[str, bool | int | float | str | None]
 Share = Annotated[float, Field(ge=0, le=1)]
-Range = tuple[float, float]
+# Described as a plain array of two, since not every OpenAPI tool can read `prefixItems`.
+_TWO_NUMBERS = {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
+Range = Annotated[tuple[float, float], WithJsonSchema(_TWO_NUMBERS)]
 Verdict = Literal["better", "worse", "unclear"]
 Ending = Literal["rounds", "perfect_hypothesis", "no_useful_hypothesis", "time_limit"]
 
@@ -106,7 +108,7 @@ class VersionComparison(Shape):
     error: float
     earlier_error: float
     difference: float = Field(description="This error less the earlier one.")
-    range: tuple[float, float] = Field(description="Where the difference lies, at 95%.")
+    range: Range = Field(description="Where the difference lies, at 95%.")
     verdict: Verdict
 
 

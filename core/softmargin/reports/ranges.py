@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from softmargin.arrays import Floats, Ints
-from softmargin.model.summary import Verdict
+from softmargin.model.summary import Range, Verdict
 
 Mistakes = NDArray[np.bool_]
 
 
 class Difference(NamedTuple):
     difference: float
-    range: tuple[float, float]
+    range: Range
     verdict: Verdict
 
 

@@ -1,4 +1,4 @@
-"""Tells, by two quick fits, whether a table's text says far more of the labels than its other columns do."""
+"""Tells, by quick fits, whether text says nothing of the labels, or far more than the other columns."""
 
 from dataclasses import replace
 
@@ -12,6 +12,8 @@ from softmargin.learners.sample import Sample
 _FEWEST_ROWS, _MOST_ROWS = 200, 3000
 _LEAST_EXPLAINED = 0.1
 _LEAD = 5
+_STANDARD_ERRORS = 2.0
+_MOST_ROWS_FOR_IDLE = 5000  # a larger table could make use of a signal too faint for the probe
 
 
 def rests_on_text(sample: Sample) -> bool:
@@ -19,10 +21,31 @@ def rests_on_text(sample: Sample) -> bool:
         return bool(sample.rows.sparse)
     if len(sample) < _FEWEST_ROWS:
         return False
-    some = sample[np.random.default_rng(0).permutation(len(sample))[:_MOST_ROWS]]
-    texts = Encoded(some.matrix[:, :0].copy(), some.rows.sparse)
-    by_text = _explained(replace(some, rows=texts, levels=some.levels[:0]))
-    return by_text > max(_LEAST_EXPLAINED, _LEAD * _explained(replace(some, rows=Encoded(some.matrix))))
+    some = _shuffled(sample, _MOST_ROWS)
+    return _explained(_texts_alone(some)) > max(_LEAST_EXPLAINED, _LEAD * _explained(_without_texts(some)))
+
+
+def without_idle_texts(sample: Sample) -> Sample:
+    """Words that foretell the labels no better than chance would only give the trees noise to split on."""
+    if not (sample.rows.sparse and len(sample.levels) and _FEWEST_ROWS <= len(sample) <= _MOST_ROWS_FOR_IDLE):
+        return sample
+    by_chance = 1 / (len(sample) // 3 * (sample.classes - 1))
+    is_idle = _explained(_texts_alone(_shuffled(sample, len(sample)))) < _STANDARD_ERRORS**2 * by_chance
+    return _without_texts(sample) if is_idle else sample
+
+
+def _shuffled(sample: Sample, most: int) -> Sample:
+    return sample[np.random.default_rng(0).permutation(len(sample))[:most]]
+
+
+def _texts_alone(sample: Sample) -> Sample:
+    return replace(
+        sample, rows=Encoded(sample.matrix[:, :0].copy(), sample.rows.sparse), levels=sample.levels[:0]
+    )
+
+
+def _without_texts(sample: Sample) -> Sample:
+    return replace(sample, rows=Encoded(sample.matrix))
 
 
 def _explained(sample: Sample) -> float:

@@ -12,6 +12,7 @@ from softmargin.limits import Limits
 from softmargin.search.schedule import FITTING, MEASURING, Clock, Distribute, Progress, Schedule
 from softmargin.search.selection import select
 from softmargin.search.tasks import Task, TaskRunner
+from softmargin.search.text_probe import without_idle_texts
 from softmargin.tables.table import Table
 from softmargin.threads import Threads
 from softmargin.training.description import Trained, describe
@@ -43,6 +44,8 @@ class Trainer:
             as_category = request.model_copy(update={"categorical": [*request.categorical, group]})
             self._data = prepare(table, as_category, limits)
             sample = _sample_of(self._data, request)
+        if request.algorithm == "auto":
+            sample = without_idle_texts(sample)
         if soften:
             source = soften(self._data)
             sample = replace(sample, soft_labels=source(np.arange(len(sample))), soft_labels_from=source)

@@ -44,7 +44,9 @@ def test_counts_add_up_over_processes(guarded, guarded_churn):
     text = client.get("/metrics").text
     requests = total(text, "softmargin_requests_total", route="/predict")
     assert requests == total(text, "softmargin_request_seconds_count", route="/predict") >= len(answered)
-    assert total(text, "softmargin_jobs", state="succeeded") >= 1
+    succeeded = answer(client.get("/jobs", params={"state": "succeeded"}))["total"]
+    assert total(text, "softmargin_jobs", state="succeeded") == succeeded
+    assert total(text, "softmargin_job_run_seconds_count") >= 1
 
 
 def test_labels_are_templates_and_never_paths(client):
@@ -56,7 +58,8 @@ def test_labels_are_templates_and_never_paths(client):
     assert secret not in text
     assert "PATCH" not in text
     assert total(text, "softmargin_requests_total", route="/models/{ref}", status="404") >= 1
-    assert total(text, "softmargin_database_up") == total(text, "softmargin_workers") == 1
+    assert total(text, "softmargin_database_up") == 1
+    assert total(text, "softmargin_workers") == client.get("/health/ready").json()["workers"] > 0
 
 
 def test_tallies_reach_the_right_buckets_and_models_are_bounded(monkeypatch):

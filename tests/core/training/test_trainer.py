@@ -153,3 +153,12 @@ def test_weights_that_sum_to_one_are_proportions():
     columns, _ = noisy_rings(256)
     tiny, plain = fit_once(columns | {"w": np.full(256, 1 / 256)}, weight="w"), fit_once(columns)
     np.testing.assert_array_equal(predict(tiny, columns).votes, predict(plain, columns).votes)
+
+
+def test_a_column_of_random_words_changes_no_answer():
+    columns, _ = noisy_rings(300)
+    words = np.random.default_rng(0).choice([f"{a}{b}ing" for a in "bdfgklmnpr" for b in "aeiou"], (300, 8))
+    wordy = columns | {"notes": [" ".join(row) for row in words]}
+    plain, model = train(columns, folds=2).model, train(wordy, folds=2).model
+    assert model.summary.features[-1].type == "text"
+    np.testing.assert_array_equal(predict(model, wordy).probabilities, predict(plain, columns).probabilities)
