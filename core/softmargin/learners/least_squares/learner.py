@@ -129,6 +129,10 @@ def _candidates(sample: Sample) -> list[Settings]:
     ]
 
 
+def _seconds(sample: Sample) -> float:
+    return (min(len(sample), MOST_ROWS) * 2e-4 + len(sample) * 6e-6) * max(1, len(sample.levels) / 300)
+
+
 KERNEL = DirectKind(
     name="kernel",
     algorithm="least_squares",
@@ -136,5 +140,5 @@ KERNEL = DirectKind(
     explainer=GaussianExplainer,
     make=LeastSquaresLearner,
     candidates=_candidates,
-    seconds=lambda sample: min(len(sample), MOST_ROWS) * 2e-4 + len(sample) * 6e-6,
+    seconds=_seconds,
 )
