@@ -30,8 +30,8 @@ Shape = tuple[int, int, int]  # rows, columns, classes
 
 GROWTH: list[list[Shape]] = [
     [(10_000, 20, 2), (100_000, 20, 2), (1_000_000, 20, 2)],
-    [(2000, 40, 2), (2000, 400, 2), (2000, 4000, 2)],
-    [(20_000, 20, 2), (20_000, 20, 20), (20_000, 20, 200)],
+    [(1000, 20, 2), (1000, 200, 2), (1000, 2000, 2)],
+    [(10_000, 20, 20), (10_000, 20, 200)],
 ]
 LIMIT = 5
 LIMITED: list[tuple[Shape, dict[str, Any]]] = [
@@ -62,7 +62,7 @@ def main() -> None:
 
 
 def growth() -> None:
-    jobs = [(shape, alone(shape, {})) for shapes in GROWTH for shape in shapes]
+    jobs = ((shape, alone(shape, {})) for shapes in GROWTH for shape in shapes)
     print_table(
         ["Rows × columns, classes", "CPU s", "MB", "Validation error %"],
         (

@@ -15,6 +15,7 @@ from softmargin.search.parameters import combinations, expand
 from softmargin.search.search import Trial
 
 ROWS_WORTH_POLISHING = 5000  # up to here, finer folds and shorter steps are both cheap and a gain
+CELLS_WORTH_POLISHING = 1_000_000
 FINER_FOLDS = 8
 _MOST_CLASSES_OVER_TEXT = 20  # each class adds both a score to split on and an ensemble
 _SECONDS = 200  # to plan for, on one core, if there is no time limit

@@ -46,7 +46,8 @@ def select(method: Method, schedule: Schedule) -> Selection:
         candidates = auto.candidates(sample, method.learner, method.params, schedule.clock.time_limit)
     choice = choose(Search(schedule, folds).try_out(candidates, may_skip=True), best_blend)
     chosen = [trial.candidate for trial in choice.chosen]
-    if method.params or method.time_limit:
+    is_wide = not is_large and sample.matrix.size > auto.CELLS_WORTH_POLISHING
+    if method.params or method.time_limit or is_wide:
         return chosen, choice
     if sample.labellers is not None and sample.soft_labels is None:
         schedule.labeller_weights = choice.diagnosis.noise.labeller_weights(sample.labellers)
