@@ -94,7 +94,7 @@ def serving(folder: Path, quick: bool) -> None:
             print(f"The model of {name} takes {len(exported) / 1e6:.1f} MB.\n")
             rows = filled(pd.concat([test, train]).drop(columns="label")).to_dict("records")
             with peer_server(fit_peer(train)) as server:
-                for size in (1, 1000):
+                for size in (1, 100):
                     requests = batches(rows, size)
                     theirs = Load(server, "/predict", [{"rows": rows} for rows in requests], connections=4)
                     outcomes = take_turns(

@@ -21,7 +21,7 @@ from app.wire.upload import Upload
 
 SMALL_MICROSECONDS = 100_000
 LARGE_TABLE_CELLS = 2_000_000  # a report on a model of so large a table is large work
-LARGE_NICENESS = 5
+LARGE_NICENESS = 12
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
