@@ -24,19 +24,21 @@ class Threads:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """The results in order. The caller works too, so calls can nest without deadlock."""
-        waiting = deque(enumerate(items))
+        # A cancelled turn stays in a busy pool's queue, with all that `drain` refers to. So `drain` refers
+        # only to containers that end up empty, and not to `function`, which may hold large arrays.
+        waiting = deque((position, function, item) for position, item in enumerate(items))
         if self._pool is None or len(waiting) < 2:
-            return [function(item) for _, item in waiting]
+            return [function(item) for _, _, item in waiting]
         results: dict[int, Result] = {}
 
         def drain() -> None:
             while True:
                 try:
-                    position, item = waiting.popleft()
+                    position, call, item = waiting.popleft()
                 except IndexError:
                     return
                 try:
-                    results[position] = function(item)
+                    results[position] = call(item)
                 except BaseException:
                     waiting.clear()
                     raise
@@ -49,7 +51,7 @@ class Threads:
             wait(started)
         for future in started:
             future.result()
-        return [results[position] for position in range(len(results))]
+        return [results.pop(position) for position in range(len(results))]
 
 
 ONE_THREAD = Threads()
