@@ -42,7 +42,7 @@ class Site:
 
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self._folder, self._stack = folder, stack
-        self.disk = stack.enter_context(SmallDisk(folder, megabytes=128))
+        self.disk = stack.enter_context(SmallDisk(folder, megabytes=1024))
 
     def make_database(self, postgres: Postgres) -> str:
         owner = pwd.getpwnam(postgres.user)
